@@ -1,0 +1,72 @@
+"""Immutability for the few types that cannot be msgspec structs."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any, NoReturn
+
+from msgspec import json
+
+
+def _refuse(self: object, *_: object, **__: object) -> NoReturn:
+    raise TypeError("a schema cannot change once it is in a request")
+
+
+class Frozen:
+    __slots__ = ()
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} is immutable")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} is immutable")
+
+
+class _FrozenList(list[Any]):
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
+class _FrozenDict(dict[str, Any]):
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
+class FrozenSchema(_FrozenDict):
+    """Equal to the dict that it was made from, and cheap to use as a cache key."""
+
+    text: bytes
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(self.text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _schema_from, (self.text,)
+
+
+def _freeze(value: Any) -> Any:
+    if isinstance(value, dict):
+        return _FrozenDict({key: _freeze(item) for key, item in value.items()})
+    return _FrozenList(map(_freeze, value)) if isinstance(value, list) else value
+
+
+@lru_cache(maxsize=1024)
+def _schema_from(text: bytes) -> FrozenSchema:
+    schema = FrozenSchema(_freeze(json.decode(text)))
+    schema.text = text
+    return schema
+
+
+def snapshot(schema: Any) -> Any:
+    """A frozen copy of a dict. Anything else is left for the call to accept or refuse."""
+    if not isinstance(schema, dict) or type(schema) is FrozenSchema:
+        return schema
+    try:
+        return _schema_from(json.encode(schema))
+    except (TypeError, ValueError, RecursionError):
+        return schema

@@ -1,0 +1,168 @@
+"""What goes into a call and what comes out. Values are checked by the call, not on construction."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import force_setattr
+
+from llmvendor.frozen import Frozen, snapshot
+from llmvendor.turn import AssistantTurn
+
+Schema = Mapping[str, Any] | str
+
+
+class Text(Struct, frozen=True, gc=False):
+    text: str
+
+
+class Image(Struct, frozen=True):
+    data: bytes
+    media_type: str
+    """image/jpeg, image/png, image/gif or image/webp."""
+
+    def __repr__(self) -> str:
+        return f"Image(<{len(self.data)} bytes>, {self.media_type!r})"
+
+
+class ToolResult(Struct, frozen=True):
+    tool_call_id: str
+    text: str
+    is_error: bool = False
+
+
+Part = Text | Image | ToolResult
+
+
+class User(Frozen):
+    """A user turn. A `str` stands for a `Text`."""
+
+    __slots__ = ("_encoded", "parts")
+    parts: tuple[Part, ...]
+    _encoded: tuple[object, object, bytes] | None
+    """The last encoding of this turn, after the encoder and the calls that it answered."""
+
+    def __init__(self, *parts: Part | str) -> None:
+        _set_parts(self, tuple([Text(part) if isinstance(part, str) else part for part in parts]))
+        remember_encoding(self, None)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, User) and self.parts == other.parts
+
+    def __hash__(self) -> int:
+        return hash(self.parts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return User, self.parts
+
+    def __repr__(self) -> str:
+        return f"User({', '.join(map(repr, self.parts))})"
+
+
+# The slots' own setters get past Frozen, at half the cost of object.__setattr__.
+_set_parts = vars(User)["parts"].__set__
+remember_encoding = vars(User)["_encoded"].__set__
+
+Turn = User | AssistantTurn
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    description: str
+    input_schema: Schema
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "input_schema", snapshot(self.input_schema))
+
+
+class Request(Struct, frozen=True):
+    turns: Sequence[Turn]
+    system: str | None = None
+    tools: Sequence[Tool] = ()
+    tool_choice: Literal["auto", "none"] = "auto"
+    response_schema: Schema | None = None
+    max_tokens: int | None = None
+    params: Mapping[str, str | float | bool | None] | None = None
+    """This call's values for parameters that the plan declares. `None` leaves a parameter out."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.turns, list):
+            force_setattr(self, "turns", tuple(self.turns))
+        if isinstance(self.tools, list):
+            force_setattr(self, "tools", tuple(self.tools))
+        if self.response_schema is not None:
+            force_setattr(self, "response_schema", snapshot(self.response_schema))
+        if self.params is not None:
+            force_setattr(self, "params", snapshot(self.params))
+
+    def followed_by(self, *turns: Turn) -> Request:
+        """The same request with more turns at its end."""
+        return Request(
+            (*self.turns, *turns),
+            self.system,
+            self.tools,
+            self.tool_choice,
+            self.response_schema,
+            self.max_tokens,
+            self.params,
+        )
+
+
+class StopReason(StrEnum):
+    END_TURN = "end_turn"
+    TOOL_USE = "tool_use"
+    MAX_TOKENS = "max_tokens"
+    REFUSAL = "refusal"
+    end_turn = END_TURN
+    tool_use = TOOL_USE
+    max_tokens = MAX_TOKENS
+    refusal = REFUSAL
+
+
+class ToolCall(Struct, frozen=True):
+    id: str
+    name: str
+    arguments: dict[str, Any]
+    arguments_json: str
+
+
+class Usage(Struct, frozen=True, gc=False):
+    input_uncached: int
+    cache_read: int
+    cache_write: int
+    output: int
+
+
+class Response(Struct, frozen=True):
+    text: str
+    tool_calls: tuple[ToolCall, ...]
+    structured: Any
+    structured_json: str | None
+    stop_reason: StopReason
+    usage: Usage | None
+    model: str | None
+    assistant_turn: AssistantTurn
+
+
+class Reasoning(Struct, frozen=True, gc=False):
+    """A piece of the model's reasoning, in a stream's events."""
+
+    text: str
+
+
+StreamEvent = Text | Reasoning | ToolCall
+
+
+class Stats(Struct, frozen=True):
+    uptime_ms: int
+    bytes_sent: int
+    bytes_received: int
+    request_count: int
+    tokens_in: int
+    tokens_out: int
+    reply_chunks: int
+    cost: float | None
+    ended: bool

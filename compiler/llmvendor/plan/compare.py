@@ -1,0 +1,141 @@
+"""What changes in meaning between plans, the risky things first."""
+
+from collections.abc import Iterator, Mapping
+from math import inf
+from typing import Any
+from urllib.parse import urlsplit
+
+from msgspec import Struct, json
+
+from llmvendor.plan.files import to_tree
+from llmvendor.plan.types import Plan, Price
+
+_LIMITS = {
+    "max_tokens": "maxtokensperrequest",
+    "requests_per_minute": "maxrequestspermin",
+    "concurrent": "maxconcurrent",
+    "cost_ceiling": "costceiling",
+    "timeout": "timeout",
+    "connect_timeout": "connecttimeout",
+    "idle_timeout": "idletimeout",
+    "retries": "retries",
+}
+_PERIODS = ("total", "month", "day")
+_Finding = tuple[bool, str]
+
+
+class Change(Struct, frozen=True):
+    connection: str
+    risky: bool
+    message: str
+
+
+def compare(old: Mapping[str, Plan], new: Mapping[str, Plan]) -> list[Change]:
+    if len(old) == len(new) == 1:
+        old = dict(zip(new, old.values(), strict=True))
+    changes = []
+    for name in sorted({*old, *new}):
+        if name not in new:
+            changes.append(Change(name, True, "the connection is removed"))
+        elif name not in old:
+            http = new[name].http
+            key = f", which is sent the key {http.key_ref}" if http.key_ref else ""
+            changes.append(Change(name, bool(key), f"the connection is added, to {_origin(http.url)}{key}"))
+        elif old[name] != new[name]:
+            found = [each for part in (_http, _limits, _models, _rest) for each in part(old[name], new[name])]
+            changes += [Change(name, *each) for each in found or [(False, "the order of its rules changes")]]
+    return sorted(changes, key=lambda change: not change.risky)
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}".lower()
+
+
+def _http(old: Plan, new: Plan) -> Iterator[_Finding]:
+    before, after = old.http, new.http
+    goes = "the key goes" if after.key_ref or after.signing else "prompts go"
+    if _origin(before.url) != _origin(after.url):
+        yield True, f"{goes} to a new host: {_origin(before.url)} -> {_origin(after.url)}"
+    elif before.url != after.url:
+        yield "%apikey%" in after.url, f"the endpoint changes: {before.url} -> {after.url}".replace("%%", "%")
+    if after.stream_url and _origin(after.stream_url) not in (_origin(after.url), _origin(before.stream_url or "")):
+        yield True, f"for streams, {goes} to a new host: {_origin(after.stream_url)}"
+    elif before.url == after.url and before.stream_url != after.stream_url:
+        yield False, f"the stream's URL changes: {before.stream_url} -> {after.stream_url}"
+    if before.key_ref != after.key_ref:
+        yield True, f"the key's reference changes: {before.key_ref or 'none'} -> {after.key_ref or 'none'}"
+    if old.name != new.name:
+        yield True, f"the name changes: {old.name} -> {new.name}"
+    if old.limits.cost_ceiling and (old.name, before.url, before.key_ref) != (new.name, after.url, after.key_ref):
+        yield True, "the budget starts from nothing, as it is kept by name, endpoint and key reference"
+
+
+def _shown(number: float | None) -> str:
+    return "none" if number is None else f"{number:.12g}"
+
+
+def _limits(old: Plan, new: Plan) -> Iterator[_Finding]:
+    for field, attribute in _LIMITS.items():
+        before, after = getattr(old.limits, field), getattr(new.limits, field)
+        if before != after:
+            raised = (inf if after is None else after) > (inf if before is None else before)
+            verb = "removed" if after is None else "added" if before is None else "raised" if raised else "lowered"
+            yield raised and "timeout" not in field, f"{attribute} is {verb}: {_shown(before)} -> {_shown(after)}"
+    if (before := old.limits.cost_period) != (after := new.limits.cost_period):
+        yield _PERIODS.index(after) > _PERIODS.index(before), f"costperiod changes: {before} -> {after}"
+    if old.limits.shared != new.limits.shared:
+        yield old.limits.shared, "the limits are " + ("no longer global" if old.limits.shared else "now global")
+
+
+def price_text(prices: tuple[Price, ...]) -> str:
+    tiers = [
+        f"{f'above {price.above} tokens ' if price.above else ''}${price.input:g} in, ${price.output:g} out, "
+        f"${price.cache_read:g} cache read, ${price.cache_write:g} cache write"
+        for price in prices
+    ]
+    return "; ".join(tiers) or "no known price"
+
+
+def _models(old: Plan, new: Plan) -> Iterator[_Finding]:
+    before, after = ({model.name: model.prices for model in plan.models} for plan in (old, new))
+    if bool(before) != bool(after):
+        yield True, "any model may now be selected" if before else "only the listed models may now be selected"
+    for name in sorted({*before, *after}):
+        if name not in after:
+            yield True, f"the model {name} is removed"
+        elif name not in before:
+            yield False, f"the model {name} is added"
+        elif before[name] != after[name]:
+            yield True, f"the price of {name} changes: {price_text(before[name])} -> {price_text(after[name])}"
+    if old.default_model != new.default_model:
+        yield False, f"the default model changes: {old.default_model or 'none'} -> {new.default_model or 'none'}"
+
+
+def _facts(plan: Plan) -> dict[str, Any]:
+    request = to_tree(plan.request)
+    body = request.pop("body")
+    facts = {"vendor": plan.vendor, "provider": plan.provider, "signing": to_tree(plan.http.signing)}
+    facts |= {f"header {name.lower()}": value for name, value in plan.http.headers}
+    facts |= {f"body field {key}": [value] for key, value in body.items()} if isinstance(body, dict) else {"body": body}
+    facts |= {f"parameter {param.name}": param.value for param in plan.request.params}
+    facts |= {"default limit on output tokens": request.pop("max_tokens"), "reply path": to_tree(plan.reply.text)}
+    request["params"] = [param | {"value": None} for param in request.get("params", ())]
+    reply = to_tree(plan.reply) | {"text": None, "text_required": None}
+    rules = {"request": (request, plan.http.model_prefix), "reply": reply, "stream": plan.stream, "error": plan.errors}
+    return facts | {f"{name} rules": value for name, value in rules.items()}
+
+
+def _rest(old: Plan, new: Plan) -> Iterator[_Finding]:
+    before, after = _facts(old), _facts(new)
+    for name in {**before, **after}:
+        texts = [json.encode(facts.get(name)).decode() for facts in (before, after)]
+        if texts[0] == texts[1]:
+            continue
+        if name.endswith(" rules"):
+            yield False, f"the {name} change"
+            continue
+        was, now = (
+            "none" if text == "null" else text[1:-1] if name.startswith("body field") else text for text in texts
+        )
+        yield "%apikey%" in now or name == "signing", f"the {name} changes: {was} -> {now}".replace("%%", "%")

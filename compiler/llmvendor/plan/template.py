@@ -1,0 +1,83 @@
+"""JSON with holes. In a plan's strings, `%name%` is a hole and `%%` is a percent sign."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from msgspec import json
+
+from llmvendor.frozen import Frozen
+
+HOLE = re.compile(r"%(\w*)%")
+
+FRAGMENT_HOLES = {
+    "system": ("system",),
+    "plain": ("text",),
+    "user": ("parts", "text", "images"),
+    "text": ("text",),
+    "image": ("data", "mediatype", "format"),
+    "toolresult": ("id", "name", "text"),
+    "toolerror": ("id", "name", "text"),
+    "tool": ("name", "description", "schema", "strict"),
+    "tools": ("tools",),
+    "notools": (),
+    "schema": ("schema", "schematext", "strict"),
+    "jsonmode": (),
+    "streaming": (),
+}
+BODY_HOLES = ("model", "input", "messages", "maxtokens", "apikey")
+TURN_HOLES = ("items", "text")
+LIST_HOLES = frozenset({"messages", "parts", "images", "tools", "items"})
+"""These stand in an array, and put any number of items there."""
+
+
+class Template(Frozen):
+    """A JSON value, held as text so that it cannot change."""
+
+    __slots__ = ("text",)
+    text: bytes
+
+    def __init__(self, tree: Any) -> None:
+        object.__setattr__(self, "text", json.encode(tree))
+
+    def tree(self) -> Any:
+        return json.decode(self.text)
+
+    def uses(self, hole: str) -> bool:
+        return hole in holes_in(self.tree())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Template) and self.text == other.text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Template, (self.tree(),)
+
+    def __repr__(self) -> str:
+        return f"Template({self.text.decode()})"
+
+
+def holes_in(tree: Any) -> list[str]:
+    if isinstance(tree, str):
+        return [name for name in HOLE.findall(tree) if name]
+    items = tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ()
+    return [name for item in items for name in holes_in(item)]
+
+
+def escape(text: str) -> str:
+    return text.replace("%", "%%")
+
+
+def fill_text(text: str, **values: str) -> str:
+    """Fills a URL or header. Holes with no value stay as they are written."""
+    return HOLE.sub(lambda hole: values.get(hole[1], hole[0]) if hole[1] else "%", text)
+
+
+def overlay(base: Any, patch: Any) -> Any:
+    """Objects merge, a patch's array items go first, and any other value of the patch wins."""
+    if isinstance(base, dict) and isinstance(patch, dict):
+        return base | {key: overlay(base.get(key), value) for key, value in patch.items()}
+    return patch + base if isinstance(base, list) and isinstance(patch, list) else patch

@@ -1,0 +1,12 @@
+"""What both the linter and the executor must agree on about a URL."""
+
+import re
+
+_LOOPBACK = re.compile(
+    r"\w+://(?:[^/?#]*@)?(?:(?:[\w-]+\.)*localhost\.?|127(?:\.\d{1,3}){3}|0\.0\.0\.0|\[::1\])(?::\d*)?(?:[/?#]|$)",
+    re.IGNORECASE,
+)
+
+
+def is_loopback(url: str) -> bool:
+    return _LOOPBACK.match(url) is not None
