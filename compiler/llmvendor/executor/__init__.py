@@ -1,0 +1,1 @@
+"""Runs plans. Nothing here names a vendor or imports the compiler."""

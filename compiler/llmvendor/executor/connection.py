@@ -1,0 +1,181 @@
+"""The connection that programs hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import NoReturn, Protocol, Self
+
+from llmvendor.errors import ConfigError, InvalidOutput, InvalidRequest, LLMError, NotConfigured, StreamCancelled
+from llmvendor.executor.call import Call
+from llmvendor.executor.runtime import BLOCKING, Runtime, run_blocking
+from llmvendor.executor.session import Binding, Session
+from llmvendor.executor.streams import AsyncStream, Stream
+from llmvendor.executor.telemetry import warn
+from llmvendor.executor.transport import Transport
+from llmvendor.messages import Request, Response, Stats, StopReason
+from llmvendor.plan.types import Plan
+
+
+class LLM(Protocol):
+    """What code that only asks for answers should depend on."""
+
+    def complete(self, request: Request | str) -> Response: ...
+
+    def stream(self, request: Request | str) -> Stream: ...
+
+    async def acomplete(self, request: Request | str) -> Response: ...
+
+    def astream(self, request: Request | str) -> AsyncStream: ...
+
+
+@cache
+def _asyncio() -> Runtime:
+    from llmvendor.executor.asynchronous import ASYNCIO
+
+    return ASYNCIO
+
+
+class Connection:
+    """Runs one plan. Safe to share between threads and tasks."""
+
+    _is_view = False
+
+    def __init__(
+        self,
+        plan: Plan,
+        *,
+        credentials: Callable[[], str] | None = None,
+        store: str | None = None,
+        transport: Transport | None = None,
+    ) -> None:
+        if not isinstance(plan, Plan):
+            raise ConfigError(f"a Connection takes a Plan, not {type(plan).__name__}; connect() takes a path too")
+        self._session = Session(plan, credentials, store, transport)
+        self._binding = self._session.program.default()
+
+    @property
+    def plan(self) -> Plan:
+        return self._session.plan
+
+    @property
+    def model(self) -> str | None:
+        return self._binding.model if self._binding else None
+
+    @property
+    def has_resolved_secret(self) -> bool:
+        return self._session.credentials.resolved or self._session.signer is not None
+
+    @property
+    def connected(self) -> bool:
+        return self._session.transport is not None
+
+    @property
+    def last_error(self) -> LLMError | None:
+        """The most recent failure since connect()."""
+        return self._session.last_error
+
+    def _noted(self, error: LLMError) -> LLMError:
+        self._session.last_error = error
+        return error
+
+    def _bind(self, model: str) -> Binding:
+        try:
+            return self._session.program.bind(model)
+        except LLMError as error:
+            self._noted(error)
+            raise
+
+    def select_model(self, model: str) -> None:
+        self._binding = self._bind(model)
+
+    def with_model(self, model: str) -> Self:
+        """A view with another model, on the same sockets, limits and stats."""
+        view = object.__new__(type(self))
+        vars(view).update(vars(self), _binding=self._bind(model), _is_view=True)
+        return view
+
+    def connect(self) -> None:
+        """Checks the secret and starts fresh stats. Dials nothing."""
+        try:
+            self._session.open()
+        except LLMError as error:
+            self._noted(error)
+            raise
+
+    def reset(self) -> None:
+        """Closes the sockets. The stats stay, with `ended` set."""
+        self._session.close()
+
+    def stats(self) -> Stats:
+        meter, priced = self._session.meter, bool(self._binding and self._binding.prices)
+        return meter.stats(priced) if meter else Stats(0, 0, 0, 0, 0, 0, 0, 0.0 if priced else None, False)
+
+    def _call(self, request: Request | str, streaming: bool, runtime: Runtime) -> Call:
+        session, binding = self._session, self._binding
+        try:
+            if session.transport is None:
+                raise NotConfigured(f"connection {session.plan.name!r} is not connected: call connect() first")
+            if binding is None:
+                raise InvalidRequest(f"connection {session.plan.name!r} has no default model: select one")
+            return Call(session, binding, request, streaming, runtime)
+        except LLMError as error:
+            self._noted(error)
+            raise
+
+    def complete(self, request: Request | str) -> Response:
+        call = self._call(request, False, BLOCKING)
+        run_blocking(call.pull())
+        assert call.response
+        return call.response
+
+    async def acomplete(self, request: Request | str) -> Response:
+        call = self._call(request, False, _asyncio())
+        await call.pull()
+        assert call.response
+        return call.response
+
+    def stream(self, request: Request | str) -> Stream:
+        return Stream(self._call(request, True, BLOCKING))
+
+    def astream(self, request: Request | str) -> AsyncStream:
+        return AsyncStream(self._call(request, True, _asyncio()))
+
+    def interact(self, prompt: str) -> str:
+        return self._only_text(self.complete(prompt))
+
+    def interact_stream(self, prompt: str, on_token: Callable[[str], object]) -> str:
+        """Calls `on_token` with each piece. If that returns False, the call is cancelled."""
+        with self.stream(prompt) as stream:
+            if not any(on_token(piece) is False for piece in stream):
+                return self._only_text(stream.response)
+        raise self._noted(StreamCancelled("the callback cancelled the stream"))
+
+    def _only_text(self, response: Response) -> str:
+        if response.stop_reason is not StopReason.END_TURN:
+            what = "refused" if response.stop_reason is StopReason.REFUSAL else "cut off at the token limit"
+            if not response.text:
+                raise self._noted(InvalidOutput(f"the answer was {what}, with no text", "", response.assistant_turn))
+            warn("connection=%s: the answer was %s (%s)", self.plan.name, what, response.stop_reason)
+        return response.text
+
+    def __enter__(self) -> Self:
+        if not self.connected:
+            self.connect()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._is_view:
+            self.reset()
+
+    async def __aenter__(self) -> Self:
+        return self.__enter__()
+
+    async def __aexit__(self, *_: object) -> None:
+        self.__exit__()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Connection holds a key, so it cannot be pickled or copied: pass its plan instead")
+
+    def __repr__(self) -> str:
+        return f"<Connection {self.plan.name} to {self.plan.vendor}, model {self.model}>"

@@ -1,0 +1,150 @@
+"""Turns the bytes of a successful HTTP reply, whole or streamed, into one JSON value. No I/O."""
+
+from binascii import a2b_base64
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from llmvendor.errors import LLMError, Unavailable
+from llmvendor.executor.failures import Failures
+from llmvendor.executor.fold import Folding, Piece, compile_rules
+from llmvendor.executor.framing import FRAMERS, Framer, Payloads
+from llmvendor.executor.paths import first, getter
+from llmvendor.plan.types import Plan, StreamRules
+
+MAX_WHOLE_BYTES = 64 << 20
+_BOM = b"\xef\xbb\xbf"
+
+
+class StreamProgram:
+    """A plan's stream rules as closures."""
+
+    def __init__(self, plan: Plan, rules: StreamRules) -> None:
+        self.rules = rules
+        self.on = compile_rules(rules)
+        self.name_of = getter(rules.event_name) if rules.event_name else None
+        self.ended = first(rules.end_when)
+        self.last_events = frozenset(rules.end_events)
+        self.error_fields = {route[0] for route in plan.errors.when if route}
+
+
+class Decoder:
+    """Picks the framing from the first bytes: servers answer a stream request whole, and the reverse."""
+
+    complete = False
+    """The stream's last event has come."""
+    _framer: Framer | None = None
+    _failure: LLMError | None = None
+    _size = 0
+
+    def __init__(
+        self,
+        program: StreamProgram | None,
+        failures: Failures,
+        headers: Callable[[], Mapping[str, str]],
+        asked_to_stream: bool,
+    ) -> None:
+        self._asked_to_stream = asked_to_stream
+        self._program = program
+        self._failures = failures
+        self._headers = headers
+        self._held: list[bytes] = []
+        self._opening = b""
+
+    def feed(self, data: bytes, last: bool) -> list[Piece]:
+        """A failure waits for `check`, so that the pieces before it are delivered however the bytes were split."""
+        if self._framer is None:
+            self._held.append(data)
+            self._size += len(data)
+            if self._size > MAX_WHOLE_BYTES:
+                raise Unavailable(f"the reply is larger than the limit of {MAX_WHOLE_BYTES >> 20} MiB", False)
+            if not (framing := self._framing(data)):
+                return []
+            self._framer, self._state = FRAMERS[framing](), Folding()
+            data = b"".join(self._held).removeprefix(_BOM)
+            self._held.clear()
+        try:
+            if data:
+                self._fold(self._framer, data)
+            if last and not self.complete:
+                self._fold(self._framer, b"")
+        except LLMError as failure:
+            self._failure = failure
+        except RecursionError:
+            self._failure = Unavailable("a stream event is nested too deeply")
+        pieces, self._state.pieces = self._state.pieces, []
+        return pieces
+
+    def check(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    def finish(self) -> Any:
+        if self._framer is None:
+            reply = Payloads().lenient(b"".join(self._held).removeprefix(_BOM))
+            if type(reply) is str and self._opening != b'"':
+                kind = self._headers().get("content-type", "no content type")
+                raise Unavailable(f"the reply is not valid JSON ({kind}, {self._size} bytes)")
+            if self._failures.signalled(reply[0] if reply and type(reply) is list else reply):
+                raise self._failures.classify(200, self._headers(), reply)
+            return reply
+        self.check()
+        reply = self._state.finish()
+        assert self._program
+        if not self.complete and not self._program.ended(reply):
+            raise Unavailable("the stream was cut before its end")
+        return reply
+
+    def _framing(self, data: bytes) -> str | None:
+        """None while the reply may be one JSON value."""
+        if not self._opening:
+            self._opening = data.lstrip(_BOM + b" \t\r\n")[:1]
+        if not self._opening or not self._program:
+            return None
+        declared = self._program.rules.framing
+        if self._opening == b"[":
+            return "json-array" if self._asked_to_stream else None
+        if self._opening == b"<":
+            return None
+        if self._opening != b"{":
+            return "sse" if declared == "json-array" else declared
+        if declared != "ndjson":
+            return None
+        second_line = b"\n{" in (self._held[-2][-1:] if len(self._held) > 1 else b"") + data
+        in_lines = self._asked_to_stream and "application/json" not in self._headers().get("content-type", "")
+        return declared if second_line or in_lines else None
+
+    def _fold(self, framer: Framer, data: bytes) -> None:
+        program, state = self._program, self._state
+        assert program
+        on, otherwise, reply = program.on, program.on[None], state.reply
+        name_of, last_events, unwrap = program.name_of, program.last_events, program.rules.unwrap
+        for name, event in framer.feed(data):
+            if unwrap and type(event) is dict and unwrap in event:
+                event = _unwrapped(event[unwrap])
+            if type(event) is not dict:
+                if type(event) is str and event in last_events:
+                    self.complete = True
+                    return
+                if name == "error" or (type(event) is list and event and self._failures.signalled(event[0])):
+                    raise self._failures.classify(200, self._headers(), event)
+                if event is not None and (name in ("", "message") or name in on):
+                    raise Unavailable("a stream event is cut off or is not a JSON object")
+                continue
+            if name_of and name != "error" and type(own_name := name_of(event)) is str:
+                name = own_name
+            for field in program.error_fields:
+                if field in event and self._failures.signalled(event):
+                    name = "error"
+            if name == "error":
+                raise self._failures.classify(200, self._headers(), event)
+            on.get(name, otherwise)(event, reply, state)
+            if name in last_events:
+                self.complete = True
+                return
+
+
+def _unwrapped(encoded: Any) -> Any:
+    try:
+        return Payloads().lenient(a2b_base64(encoded))
+    except (ValueError, TypeError):
+        raise Unavailable("a stream event is not valid base64") from None

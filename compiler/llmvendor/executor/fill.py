@@ -1,0 +1,58 @@
+"""Cuts a template into literal bytes and holes, so that filling it is one join."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+
+from msgspec import json
+
+from llmvendor.errors import ConfigError
+from llmvendor.plan.template import HOLE
+
+Fill = Callable[[Mapping[str, bytes]], bytes]
+"""Takes each hole's value as JSON. Values are never scanned, so they cannot change the structure."""
+
+
+def filler(tree: Any, holes: Collection[str], absent: Collection[str] = ()) -> Fill:
+    """A member whose whole value is one of the `absent` holes is left out."""
+    runs: list[list[bytes]] = [[]]
+    slots = []
+    for piece in _pieces(tree, [form for name in absent for form in (f"%{name}%", [f"%{name}%"])]):
+        if isinstance(piece, bytes):
+            runs[-1].append(piece)
+        elif piece[0] in holes:
+            slots.append((len(runs), *piece))
+            runs += [[], []]
+        else:
+            raise ConfigError(f"the plan is damaged: nothing fills in %{piece[0]}%")
+    segments = [b"".join(run) for run in runs]
+
+    def fill(values: Mapping[str, bytes]) -> bytes:
+        filled = segments.copy()
+        for position, name, inside_string in slots:
+            value = values[name]
+            filled[position] = value[1:-1] if inside_string and value[:1] == b'"' else value
+        return b"".join(filled)
+
+    return fill
+
+
+def _pieces(tree: Any, absent: list[Any]) -> Iterator[bytes | tuple[str, bool]]:
+    if isinstance(tree, dict | list) and tree:
+        if isinstance(tree, dict):
+            brackets, items = b"{}", [(json.encode(key) + b":", item) for key, item in tree.items()]
+        else:
+            brackets, items = b"[]", [(b"", item) for item in tree]
+        yield brackets[:1]
+        for position, (label, item) in enumerate(pair for pair in items if pair[1] not in absent):
+            yield b"," + label if position else label
+            yield from _pieces(item, absent)
+        yield brackets[1:]
+    elif not isinstance(tree, str):
+        yield json.encode(tree)
+    elif (whole := HOLE.fullmatch(tree)) and whole[1]:
+        yield whole[1], False
+    else:
+        yield b'"'
+        for position, text in enumerate(HOLE.split(tree)):
+            yield (text, True) if position % 2 and text else b"%" if position % 2 else json.encode(text)[1:-1]
+        yield b'"'

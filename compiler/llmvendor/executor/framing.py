@@ -1,0 +1,218 @@
+"""Cuts a byte stream into events. Work is linear however the bytes are split."""
+
+import re
+import struct
+from collections.abc import Iterator
+from typing import Any, Protocol
+from zlib import crc32
+
+from msgspec import DecodeError, json
+
+from llmvendor.errors import Unavailable
+
+MAX_EVENT_BYTES = 32 << 20
+
+Event = tuple[str, Any]
+"""The frame's name, and its JSON value or else its text."""
+
+_decode = json.Decoder().decode
+_NOT_JSON = (DecodeError, UnicodeError, RecursionError)
+_SURROGATE = re.compile(rb'\\\\|(\\ud[89ab]\w\w)(?:(\\ud[c-f]\w\w)|("))?|(")?(\\ud[c-f]\w\w)', re.IGNORECASE)
+
+
+class Framer(Protocol):
+    def feed(self, data: bytes) -> Iterator[Event]:
+        """Empty data is the end of the stream."""
+
+
+class Payloads:
+    """Decodes JSON from servers that cut text between the two halves of a surrogate pair."""
+
+    _high_half = b""
+
+    def lenient(self, payload: bytes) -> Any:
+        """The JSON value, or else the text."""
+        try:
+            return _decode(payload)
+        except _NOT_JSON:
+            pass
+        try:
+            return _decode(_SURROGATE.sub(self._mend, payload))
+        except _NOT_JSON:
+            return payload.decode(errors="replace").strip()
+
+    def _mend(self, found: re.Match[bytes]) -> bytes:
+        high, paired, at_end, at_start, low = found.groups()
+        if paired or not (high or low):
+            return found[0]
+        if at_end:
+            self._high_half = high
+            return at_end
+        held, self._high_half = self._high_half, b""
+        return (at_start or b"") + (held + low if held and at_start else rb"\ufffd")
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_EVENT_BYTES:
+        raise Unavailable(f"a stream event is larger than the limit of {MAX_EVENT_BYTES >> 20} MiB", retryable=False)
+
+
+class _Lines(Payloads):
+    def __init__(self) -> None:
+        self._partial = bytearray()
+        self._after_cr = False
+
+    def lines(self, data: bytes) -> list[bytes]:
+        if not data:
+            data = b"\n\n"
+        elif self._after_cr and data[0] == 10:
+            data = data[1:]
+        lines = data.splitlines()  # For bytes this cuts at CR, LF and CRLF only.
+        self._after_cr = data[-1:] == b"\r"
+        rest = lines.pop() if data and data[-1] not in b"\r\n" else b""
+        if lines and self._partial:
+            lines[0] = bytes(self._partial) + lines[0]
+            self._partial.clear()
+        if rest:
+            self._partial += rest
+            _check_size(len(self._partial))
+        return lines
+
+
+class Ndjson(_Lines):
+    def feed(self, data: bytes) -> Iterator[Event]:
+        for line in self.lines(data):
+            if line.strip():
+                yield "", self.lenient(line)
+
+
+class Sse(_Lines):
+    """Also reads what strict parsers lose: events with no blank line between them, and bare JSON."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._name = ""
+        self._spread = bytearray()
+
+    def feed(self, data: bytes) -> Iterator[Event]:
+        spread, name = self._spread, self._name
+        for line in self.lines(data):
+            if not line:
+                if spread:
+                    if spread.strip():
+                        yield name, self.lenient(bytes(spread))
+                    spread.clear()
+                name = ""
+            elif spread:
+                if line.startswith(b"event:"):
+                    name = line[6:].strip().decode(errors="replace")
+                elif not line.startswith((b":", b"id:", b"retry:")):
+                    spread += b"\n" + line.removeprefix(b"data:")
+                    _check_size(len(spread))
+            elif (field := line[:5]) == b"data:":
+                try:
+                    yield name, _decode(line[5:])
+                except _NOT_JSON:
+                    spread += line[5:].strip()
+            elif field == b"event":
+                name = line[6:].strip().decode(errors="replace")
+            elif line[0] in b"{[":
+                spread += line
+        self._name = name
+
+
+class JsonArray(Payloads):
+    _TO_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+', re.DOTALL)
+    _TO_QUOTE = re.compile(rb'(?:[^"\\]++|\\.)*+', re.DOTALL)
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+        self._position = self._depth = 0
+        self._in_string = False
+
+    def feed(self, data: bytes) -> Iterator[Event]:
+        buffer = self._buffer
+        buffer += data
+        while found := (self._TO_QUOTE if self._in_string else self._TO_BRACE).match(buffer, self._position):
+            self._position = end = found.end()
+            mark = bytes(buffer[end : end + 1])
+            if mark in (b"", b"\\"):
+                break
+            self._position += 1
+            if mark == b'"':
+                self._in_string = not self._in_string
+                continue
+            self._depth += 1 if mark == b"{" else -1
+            if self._depth <= 0:
+                payload = bytes(buffer[: end + 1]).lstrip(b"[, \t\r\n")
+                del buffer[: end + 1]
+                self._position = 0
+                yield "", self.lenient(payload)
+        _check_size(len(buffer))
+        if not data and buffer.strip() != b"]":
+            raise Unavailable("the stream was cut before its end")
+
+
+class AwsEventStream(Payloads):
+    _PRELUDE = struct.Struct(">III")
+    _FIXED_SIZES = (0, 0, 1, 2, 4, 8, None, None, 8, 16)
+
+    def __init__(self) -> None:
+        self._partial = bytearray()
+        self._needed = 12
+        self._last: tuple[bytes | None, dict[str, str]] = None, {}
+
+    def feed(self, data: bytes) -> Iterator[Event]:
+        if not data and self._partial:
+            raise Unavailable("the stream was cut inside a frame")
+        self._partial += data
+        if len(self._partial) < self._needed:
+            return
+        data, start = bytes(self._partial), 0
+        self._needed = 12
+        while len(data) - start >= 12:
+            size, header_size, checksum = self._PRELUDE.unpack_from(data, start)
+            if crc32(data[start : start + 8]) != checksum or size < header_size + 16:
+                raise Unavailable("a stream frame is damaged")
+            if (end := start + size) > len(data):
+                _check_size(size)
+                self._needed = size
+                break
+            if crc32(data[start : end - 4]) != int.from_bytes(data[end - 4 : end]):
+                raise Unavailable("a stream frame fails its checksum")
+            raw_headers = data[start + 12 : start + 12 + header_size]
+            if raw_headers != self._last[0]:
+                self._last = raw_headers, self._headers(raw_headers)
+            headers, payload = self._last[1], self.lenient(data[start + 12 + header_size : end - 4] or b"{}")
+            if headers.get(":message-type", "event") == "event":
+                yield headers.get(":event-type", ""), payload
+            else:
+                error = {"code": headers.get(":exception-type") or headers.get(":error-code")}
+                details = payload if type(payload) is dict else {}
+                yield "error", {"message": headers.get(":error-message")} | details | error
+            start = end
+        del self._partial[:start]
+
+    def _headers(self, raw: bytes) -> dict[str, str]:
+        headers, position = {}, 0
+        try:
+            while position < len(raw):
+                name_end = position + 1 + raw[position]
+                name, size = raw[position + 1 : name_end], self._FIXED_SIZES[raw[name_end]]
+                position = name_end + 1
+                if size is None:
+                    position += 2
+                    size = int.from_bytes(raw[position - 2 : position])
+                    headers[name.decode(errors="replace")] = raw[position : position + size].decode(errors="replace")
+                position += size
+        except IndexError:
+            raise Unavailable("a stream frame has damaged headers") from None
+        return headers
+
+
+FRAMERS: dict[str, type[Framer]] = {
+    "sse": Sse,
+    "ndjson": Ndjson,
+    "json-array": JsonArray,
+    "aws-eventstream": AwsEventStream,
+}

@@ -1,0 +1,104 @@
+"""What a connection and its views share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from llmvendor.errors import InvalidRequest, LLMError
+from llmvendor.executor.credentials import Credentials
+from llmvendor.executor.decode import StreamProgram
+from llmvendor.executor.encode import Encoder
+from llmvendor.executor.failures import Failures
+from llmvendor.executor.reply import Reader
+from llmvendor.executor.telemetry import Meter, warn
+from llmvendor.executor.transport import CurlTransport, Transport
+from llmvendor.plan.template import holes_in
+from llmvendor.plan.types import Plan, Price
+
+if TYPE_CHECKING:
+    from llmvendor.executor.signing import Signer
+    from llmvendor.limits.gate import Gate
+
+
+class Binding(Struct, frozen=True):
+    model: str | None
+    encoder: Encoder
+    prices: tuple[Price, ...]
+
+
+class Program:
+    """A plan as closures. It holds no key, so connections share it."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.reader = Reader(plan.reply)
+        self.failures = Failures(plan.errors)
+        self.stream = StreamProgram(plan, plan.stream) if plan.stream else None
+        self.key_in_body = plan.request.body.uses("apikey")
+        templates = [plan.request.body.tree(), plan.http.url, [value for _, value in plan.http.headers]]
+        self.needs_model = "model" in holes_in(templates) or bool(plan.models)
+        self._bindings = lru_cache(maxsize=256)(self._bind)
+
+    def bind(self, model: str) -> Binding:
+        if not isinstance(model, str) or not model.isprintable() or not model.strip(". "):
+            raise InvalidRequest(f"{model!r} is not the name of a model")
+        return self._bindings(model)
+
+    def default(self) -> Binding | None:
+        model = self._plan.default_model
+        return None if model is None and self.needs_model else self._bindings(model)
+
+    def _bind(self, model: str | None) -> Binding:
+        plan = self._plan
+        prices = {listed.name: listed.prices for listed in plan.models}
+        if prices and model not in prices:
+            raise InvalidRequest(f"connection {plan.name!r} has no model {model!r}; it has: {', '.join(prices)}")
+        return Binding(model, Encoder(plan, model), prices.get(model or "", ()))
+
+
+_program = lru_cache(maxsize=128)(Program)
+
+
+class Session:
+    transport: Transport | None = None
+    """None unless connected."""
+    gate: Gate | None = None
+    signer: Signer | None = None
+    last_error: LLMError | None = None
+
+    def __init__(
+        self, plan: Plan, supplier: Callable[[], str] | None, store: str | None, transport: Transport | None
+    ) -> None:
+        self.plan = plan
+        self.program = _program(plan)
+        self.credentials = Credentials(plan, supplier)
+        self.meter: Meter | None = None
+        self._store = store
+        self._own_transport = transport
+
+    def open(self) -> None:
+        plan, limits, credentials = self.plan, self.plan.limits, self.credentials
+        credentials.require()
+        if plan.http.signing and not credentials.resolved:
+            from llmvendor.executor.signing import find_signer
+
+            self.signer = find_signer(plan.http.signing, credentials)
+        if self._store and not limits.shared:
+            warn('connection=%s does not use the store: it has no global="true"', plan.name)
+        if limits.concurrent or limits.requests_per_minute or limits.cost_ceiling is not None:
+            from llmvendor.limits.gate import gate_for
+
+            self.gate = gate_for(plan, self._store)
+        self.close()
+        self.meter, self.last_error = Meter(), None
+        self.transport = self._own_transport or CurlTransport(limits.connect_timeout)
+
+    def close(self) -> None:
+        transport, self.transport = self.transport, None
+        if transport and self.meter:
+            transport.close()
+            self.meter.end()

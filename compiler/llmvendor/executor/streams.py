@@ -1,0 +1,102 @@
+"""The streams that callers iterate."""
+
+from collections.abc import AsyncIterator, Iterator
+from typing import Self
+
+from llmvendor.errors import InvalidRequest
+from llmvendor.executor.call import Call
+from llmvendor.executor.fold import Piece
+from llmvendor.executor.runtime import run_blocking
+from llmvendor.messages import Response, StreamEvent, Text
+
+
+class _Stream:
+    """The request is sent when the stream is first read."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._pending: Iterator[Piece] = iter(())
+
+    def close(self) -> None:
+        """Closes the socket, if the answer has not ended."""
+        self._call.cancel()
+        self._pending = iter(())
+
+    def __del__(self) -> None:
+        self._call.cancel()
+
+
+class Stream(_Stream):
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _batches(self) -> Iterator[Iterator[Piece]]:
+        yield self._pending
+        while self._call.response is None:
+            self._pending = iter(run_blocking(self._call.pull()))
+            yield self._pending
+
+    def __iter__(self) -> Iterator[str]:
+        """The answer's text, piece by piece."""
+        return (piece for batch in self._batches() for piece in batch if type(piece) is str)
+
+    def events(self) -> Iterator[StreamEvent]:
+        """Text and reasoning as they arrive, then the tool calls once they are validated."""
+        for batch in self._batches():
+            for piece in batch:
+                yield Text(piece) if isinstance(piece, str) else piece
+        yield from self.response.tool_calls
+
+    @property
+    def response(self) -> Response:
+        """Reads what is left of the stream first."""
+        while self._call.response is None:
+            run_blocking(self._call.pull())
+        return self._call.response
+
+
+class AsyncStream(_Stream):
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.close()
+
+    async def _more(self) -> bool:
+        if unfinished := self._call.response is None:
+            self._pending = iter(await self._call.pull())
+        return unfinished
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        """The answer's text, piece by piece."""
+        while True:
+            for piece in self._pending:
+                if type(piece) is str:
+                    yield piece
+            if not await self._more():
+                return
+
+    async def events(self) -> AsyncIterator[StreamEvent]:
+        """Text and reasoning as they arrive, then the tool calls once they are validated."""
+        while True:
+            for piece in self._pending:
+                yield Text(piece) if isinstance(piece, str) else piece
+            if not await self._more():
+                break
+        for call in self.response.tool_calls:
+            yield call
+
+    async def finish(self) -> Response:
+        """Reads what is left of the stream."""
+        while await self._more():
+            pass
+        return self.response
+
+    @property
+    def response(self) -> Response:
+        if self._call.response is None:
+            raise self._call.error or InvalidRequest("the stream has not ended: read it, or await stream.finish()")
+        return self._call.response

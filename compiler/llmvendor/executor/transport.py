@@ -1,0 +1,279 @@
+"""The one seam for I/O, and its blocking side on libcurl."""
+
+from __future__ import annotations
+
+import os
+import select
+from collections.abc import Mapping
+from time import monotonic
+from typing import TYPE_CHECKING, Any, Protocol
+from weakref import WeakSet
+
+import pycurl
+
+from llmvendor.errors import Unavailable
+from llmvendor.forking import on_fork
+from llmvendor.plan.urls import is_loopback
+
+if TYPE_CHECKING:
+    from llmvendor.executor.asynchronous import Engine
+    from llmvendor.executor.runtime import Runtime
+
+MAX_REPLY_BYTES = 256 << 20
+_BATCH_BYTES = 1 << 20
+_MOST_IDLE = 64
+_PERMANENT = (pycurl.E_PEER_FAILED_VERIFICATION, pycurl.E_SSL_CACERT_BADFILE, pycurl.E_URL_MALFORMAT)
+
+
+class Address:
+    """A URL and headers, which may hold the key."""
+
+    __slots__ = ("headers", "loopback", "secrets", "url")
+
+    def __init__(self, url: str, headers: list[tuple[str, str]], secrets: tuple[str | None, ...]) -> None:
+        self.url, self.headers, self.secrets, self.loopback = url, headers, secrets, is_loopback(url)
+
+
+class Exchange(Protocol):
+    """One request and its reply."""
+
+    finished: bool
+    """The reply has been read to its end."""
+
+    async def read(self, patience: float | None) -> bytes:
+        """The next bytes, or none at the end. With patience in seconds, returns as soon as there are any."""
+
+    def status(self) -> int: ...
+
+    def headers(self) -> Mapping[str, str]:
+        """Names are in lower case."""
+
+    def reached_vendor(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+class Transport(Protocol):
+    def send(self, address: Address, body: bytes, timeout: float, runtime: Runtime) -> Exchange: ...
+
+    def close(self) -> None:
+        """Closes idle connections, and the others as they finish."""
+
+
+class CurlExchange:
+    """An easy handle, used for one exchange after another."""
+
+    finished = False
+    ended = False
+    """libcurl is done, though bytes may wait to be read."""
+    failure: Unavailable | None = None
+    _address: Address | None = None
+    _received = 0
+
+    def __init__(self, connect_timeout: float) -> None:
+        self.chunks: list[bytes] = []
+        self._header_lines: list[bytes] = []
+        self.curl = curl = pycurl.Curl()
+        curl.setopt(pycurl.WRITEFUNCTION, self.chunks.append)
+        curl.setopt(pycurl.HEADERFUNCTION, self._header_lines.append)
+        curl.setopt(pycurl.NOSIGNAL, 1)
+        curl.setopt(pycurl.PATH_AS_IS, 1)
+        curl.setopt(pycurl.TCP_KEEPALIVE, 1)
+        curl.setopt(pycurl.PROTOCOLS, pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS)
+        curl.setopt(pycurl.ACCEPT_ENCODING, "gzip")
+        curl.setopt(pycurl.USERAGENT, "llmvendor")
+        curl.setopt(pycurl.MAXFILESIZE_LARGE, MAX_REPLY_BYTES)
+        curl.setopt(pycurl.CONNECTTIMEOUT_MS, max(1, int(connect_timeout * 1000)))
+
+    def prepare(self, address: Address, body: bytes, timeout: float) -> None:
+        curl = self.curl
+        if address is not self._address:
+            self._aim(address)
+        self.finished = self.ended = False
+        self.failure = None
+        self._received = 0
+        self._header_lines.clear()
+        curl.setopt(pycurl.POSTFIELDS, body)
+        curl.setopt(pycurl.TIMEOUT_MS, int(timeout * 1000) + 1)
+
+    def _aim(self, address: Address) -> None:
+        curl = self.curl
+        curl.setopt(pycurl.URL, address.url.encode())
+        lines = [(f"{name}: {value}" if value else f"{name};").encode() for name, value in address.headers]
+        curl.setopt(pycurl.HTTPHEADER, [*lines, b"Expect:"])
+        if address.loopback:
+            curl.setopt(pycurl.PROXY, "")
+        if self._address is None and address.url.startswith("https:"):
+            import certifi
+
+            curl.setopt(pycurl.CAINFO, os.fsencode(os.environ.get("SSL_CERT_FILE") or certifi.where()))
+        self._address = address
+
+    def end(self, code: int = 0, message: str = "") -> None:
+        self.ended = True
+        if code == pycurl.E_FILESIZE_EXCEEDED:
+            self.failure = _too_large()
+        elif code == pycurl.E_OPERATION_TIMEDOUT:
+            self.failure = Unavailable(f"the call timed out: {message}")
+        elif code:
+            self.failure = Unavailable(f"the connection failed: {message}", code not in _PERMANENT)
+
+    async def read(self, patience: float | None) -> bytes:
+        chunks = self.chunks
+        give_up = None if patience is None else monotonic() + patience
+        while not self.ended and not (chunks and (give_up or self._has_batch())):
+            if give_up and monotonic() >= give_up:
+                raise Unavailable(f"the stream timed out: it was idle for {patience:g} s")
+            await self.advance(give_up)
+        if not chunks and self.failure:
+            raise self.failure
+        data = b"".join(chunks)
+        chunks.clear()
+        self.finished = self.ended and not self.failure
+        self._received += len(data)
+        if self._received > MAX_REPLY_BYTES:
+            raise _too_large()
+        return data
+
+    def _has_batch(self) -> bool:
+        return len(self.chunks) > 256 or sum(map(len, self.chunks)) > _BATCH_BYTES
+
+    async def advance(self, until: float | None) -> None:
+        """Waits until libcurl may have made progress."""
+        raise NotImplementedError
+
+    def status(self) -> int:
+        status: int = self.curl.getinfo(pycurl.RESPONSE_CODE)
+        return status
+
+    def headers(self) -> dict[str, str]:
+        headers: dict[str, str] = {}
+        for line in self._header_lines:
+            name, _, value = line.decode("latin-1").partition(":")
+            if line.startswith(b"HTTP/"):  # A proxy's reply, or an interim one, came first.
+                headers.clear()
+            elif value:
+                headers[name.lower()] = value.strip()
+        return headers
+
+    def reached_vendor(self) -> bool:
+        return bool(self.curl.getinfo(pycurl.SIZE_UPLOAD_T))
+
+
+def _too_large() -> Unavailable:
+    return Unavailable(f"the reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MiB", retryable=False)
+
+
+def wait_for(sockets: dict[int, int], seconds: float) -> list[int]:
+    """The sockets that are ready. select() cannot take a descriptor above 1023, and Windows has no poll()."""
+    if hasattr(select, "poll"):
+        poll = select.poll()
+        for socket, wanted in sockets.items():
+            poll.register(socket, (0, select.POLLIN, select.POLLOUT, select.POLLIN | select.POLLOUT)[wanted])
+        return [socket for socket, _ in poll.poll(seconds * 1000)]
+    reading, writing = ([socket for socket, wanted in sockets.items() if wanted & bit] for bit in (1, 2))
+    ready = select.select(reading, writing, writing, seconds) if reading or writing else ()
+    return [socket for group in ready for socket in group]
+
+
+class BlockingExchange(CurlExchange):
+    """Has a multi handle of its own, which keeps its connection. Curl.perform() would hold back Ctrl-C."""
+
+    pool: CurlTransport | None = None
+
+    def __init__(self, connect_timeout: float) -> None:
+        super().__init__(connect_timeout)
+        self._sockets = sockets = dict[int, int]()
+        self._multi = pycurl.CurlMulti()
+
+        def watch(wanted: int, socket: int, *_: Any) -> None:
+            if wanted == pycurl.POLL_REMOVE:
+                sockets.pop(socket, None)
+            else:
+                sockets[socket] = wanted
+
+        self._multi.setopt(pycurl.M_SOCKETFUNCTION, watch)
+
+    def start(self) -> None:
+        self._multi.add_handle(self.curl)
+        self._act(pycurl.SOCKET_TIMEOUT)
+
+    def _act(self, socket: int) -> None:
+        if not self._multi.socket_action(socket, 0)[1] and not self.ended:
+            failed = self._multi.info_read()[2]
+            self.end(*(failed[0][1:] if failed else ()))
+
+    def _slice(self, until: float | None) -> float:
+        due = self._multi.timeout()
+        seconds = due / 1000 if 0 <= due < 200 else 0.2
+        return max(0.0, min(seconds, until - monotonic())) if until else seconds
+
+    async def advance(self, until: float | None) -> None:
+        self._act_on(wait_for(self._sockets, self._slice(until)))
+
+    def _act_on(self, ready: list[int]) -> None:
+        for socket in ready or (pycurl.SOCKET_TIMEOUT,):
+            self._act(socket)
+
+    def close(self) -> None:
+        pool, self.pool = self.pool, None
+        self._multi.remove_handle(self.curl)
+        self.chunks.clear()
+        if (
+            pool
+            and self.finished
+            and not pool.closed
+            and len(idle := pool.idle.setdefault(type(self), [])) < _MOST_IDLE
+        ):
+            idle.append(self)
+        else:
+            self.curl.close()
+            self._multi.close()
+
+
+class CurlTransport:
+    closed = False
+
+    def __init__(self, connect_timeout: float) -> None:
+        self.connect_timeout = connect_timeout
+        self.idle: dict[type, list[BlockingExchange]] = {}
+        self.engines: dict[object, Engine] = {}
+        _transports.add(self)
+
+    def send(self, address: Address, body: bytes, timeout: float, runtime: Runtime) -> Exchange:
+        return runtime.send(self, address, body, timeout)
+
+    def send_alone(self, kind: type[BlockingExchange], address: Address, body: bytes, timeout: float) -> Exchange:
+        try:
+            exchange = self.idle.setdefault(kind, []).pop()
+        except IndexError:
+            exchange = kind(self.connect_timeout)
+        exchange.prepare(address, body, timeout)
+        exchange.pool = self
+        exchange.start()
+        return exchange
+
+    def close(self) -> None:
+        self.closed = True
+        for idle in list(self.idle.values()):
+            idle.clear()  # Freeing a handle closes its socket, and cannot race a thread that has just taken it.
+        while self.engines:
+            self.engines.popitem()[1].retire()
+
+    __del__ = close
+
+
+_transports: WeakSet[CurlTransport] = WeakSet()
+
+
+def _abandon_inherited() -> None:
+    """A forked child must neither use nor close its parent's connections: closing one would end its TLS session."""
+    for transport in _transports:
+        if transport.engines or any(transport.idle.values()):
+            import ctypes
+
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object((transport.idle, transport.engines)))
+            transport.idle, transport.engines = {}, {}
+
+
+on_fork(after_in_child=_abandon_inherited)

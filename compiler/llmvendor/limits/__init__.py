@@ -1,0 +1,1 @@
+"""Concurrency, rate and cost limits: one policy over three stores."""

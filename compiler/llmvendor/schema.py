@@ -1,0 +1,173 @@
+"""JSON Schemas: validating against them, and fitting them to what a vendor accepts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NoReturn
+
+import msgspec
+from msgspec import json
+
+from llmvendor.errors import InvalidRequest
+from llmvendor.frozen import FrozenSchema, snapshot
+from llmvendor.messages import Schema
+from llmvendor.plan.types import Strict
+
+_MAPS = ("properties", "$defs", "definitions", "patternProperties", "dependentSchemas")
+_BRANCHES = ("anyOf", "oneOf", "allOf")
+_CHILDREN = (*_BRANCHES, "items", "prefixItems", "additionalProperties", "not", "if", "then", "else", "contains")
+_NUMERIC = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
+_LENGTHS = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
+_TYPING = {"type", "$ref", "enum", "const", *_BRANCHES}
+# Leaving one of these out would change which members or items an answer may have.
+_SHAPING = {"allOf", "patternProperties", "prefixItems", "if", "dependentSchemas", "dependentRequired", "dependencies"}
+
+
+def _no_fetching(uri: str) -> NoReturn:
+    raise ValueError("a $ref to another document is never fetched")
+
+
+class Checked:
+    """A valid schema and its validator."""
+
+    def __init__(self, text: bytes | str) -> None:
+        import jsonschema_rs
+
+        self.tree: dict[str, Any] = json.decode(text, type=dict)
+        self._validator = jsonschema_rs.validator_for(self.tree, retriever=_no_fetching)
+        self.tree.pop("$schema", None)
+
+    def fault(self, value: Any) -> str | None:
+        """Which rule a value breaks. Only the schema is quoted, so that the text is safe to log."""
+        try:
+            if self._validator.is_valid(value):
+                return None
+            error = next(self._validator.iter_errors(value))
+        except (ValueError, OverflowError):
+            return "it cannot be checked"
+        rule = "/".join(map(str, error.schema_path))
+        return error.message if rule.endswith("required") else f"it breaks the rule at #/{rule}"
+
+
+_checked = lru_cache(maxsize=1024)(Checked)
+
+
+def checked(schema: Schema, label: str) -> Checked:
+    frozen = snapshot(schema)
+    if not isinstance(frozen, FrozenSchema | str):
+        raise InvalidRequest(f"{label} must be a dict of JSON values, or a JSON string")
+    try:
+        return _checked(frozen if isinstance(frozen, str) else frozen.text)
+    except Exception as error:  # jsonschema-rs has several error types with no common base.
+        kind = "JSON" if isinstance(error, msgspec.DecodeError) else "a valid JSON Schema"
+        raise InvalidRequest(f"{label} is not {kind}: {str(error).splitlines()[0]}") from None
+
+
+def _walk(node: Any, pointer: str = "#") -> Iterator[tuple[str, dict[str, Any]]]:
+    if isinstance(node, list):
+        for index, item in enumerate(node):
+            yield from _walk(item, f"{pointer}/{index}")
+    elif isinstance(node, dict):
+        yield pointer, node
+        for keyword, value in node.items():
+            if keyword in _MAPS and isinstance(value, dict):
+                for name, item in value.items():
+                    yield from _walk({} if item is True else item, f"{pointer}/{keyword}/{name}")
+            elif keyword in _CHILDREN:
+                yield from _walk(value, f"{pointer}/{keyword}")
+
+
+def _is(node: dict[str, Any], kind: str) -> bool:
+    types = node.get("type")
+    return types == kind or (isinstance(types, list) and kind in types)
+
+
+def _is_object(node: dict[str, Any]) -> bool:
+    return _is(node, "object") or "properties" in node
+
+
+def check_schema(schema: Schema) -> list[str]:
+    """Lists departures from the subset that every vendor can enforce. Raises InvalidRequest for an invalid schema."""
+    departures = []
+    for pointer, node in _walk(checked(schema, "the schema").tree):
+        if _is_object(node) and node.get("additionalProperties") is not False:
+            departures.append(f'{pointer}: an object must set "additionalProperties": false')
+        departures += [f"{pointer}: {word} is a numeric constraint" for word in _NUMERIC if word in node]
+        departures += [f"{pointer}: {word} is a length constraint" for word in _LENGTHS if word in node]
+    return departures
+
+
+def _recursive(tree: dict[str, Any]) -> bool:
+    references = [(pointer + "/", node["$ref"] + "/") for pointer, node in _walk(tree) if "$ref" in node]
+    leads_to = {target: {t for pointer, t in references if pointer.startswith(target)} for _, target in references}
+    while finite := {target for target, others in leads_to.items() if not others}:
+        leads_to = {target: others - finite for target, others in leads_to.items() if others}
+    return bool(leads_to)
+
+
+def _unsupported(node: dict[str, Any], strict: Strict) -> list[str]:
+    return [
+        word
+        for word, value in node.items()
+        if word not in strict.keywords
+        or (word == "format" and value not in strict.formats)
+        or (word == "enum" and any(isinstance(item, dict | list) for item in value))
+        or (word != "$ref" and "$ref" in node and word not in _MAPS)
+    ]
+
+
+def enforceable(trees: list[dict[str, Any]], strict: Strict) -> bool:
+    """Whether the vendor's strict mode takes all of these in one request, as they are."""
+    optional = unions = 0
+    for tree in trees:
+        if not strict.recursion and _recursive(tree):
+            return False
+        for _, node in _walk(tree):
+            if _unsupported(node, strict) or not _TYPING & node.keys():
+                return False
+            if _is(node, "array") and not isinstance(node.get("items"), dict):
+                return False
+            if _is_object(node):
+                names, required = set(node.get("properties", ())), set(node.get("required", ()))
+                if node.get("additionalProperties") is not False or "properties" not in node or required - names:
+                    return False
+                optional += len(names - required)
+            unions += "anyOf" in node or isinstance(node.get("type"), list)
+    most_optional = 0 if strict.all_required else strict.max_optional
+    return (most_optional is None or optional <= most_optional) and unions <= (strict.max_unions or unions)
+
+
+def _describe(node: dict[str, Any], words: list[str]) -> None:
+    """Moves constraints to the description, where the model still reads them."""
+    if moved := {word: node.pop(word) for word in words if word != "description"}:
+        node["description"] = f"{node.get('description', '')} Must also meet: {json.encode(moved).decode()}".strip()
+
+
+def made_enforceable(tree: dict[str, Any], strict: Strict) -> dict[str, Any] | None:
+    """A version that strict mode takes and under which a right answer stays possible, if there is one."""
+    fitted: dict[str, Any] = json.decode(json.encode(tree))
+    for _, node in list(_walk(fitted)):
+        if _SHAPING & node.keys() or (_is_object(node) and {*_BRANCHES, "$ref", "minProperties"} & node.keys()):
+            return None
+        if "oneOf" in node and "anyOf" not in node:
+            node["anyOf"] = node.pop("oneOf")
+        if node.get("properties"):
+            node.setdefault("additionalProperties", False)
+        _describe(node, _unsupported(node, strict))
+        if "$ref" in node:
+            node.pop("description", None)
+    return fitted if enforceable([fitted], strict) else None
+
+
+def as_tool_input(tree: dict[str, Any]) -> dict[str, Any]:
+    """Vendors want a plain object at the top of a tool's schema. This only ever widens it."""
+    fitted = {"type": "object", "properties": {}} | tree
+    if isinstance(reference := fitted.get("$ref"), str):
+        target = next((node for pointer, node in _walk(tree) if pointer == reference), None)
+        if target is not None:
+            del fitted["$ref"]
+            fitted |= target
+    combined = [word for word in (*_BRANCHES, "not", "enum") if word in fitted]
+    _describe(fitted, combined)
+    return fitted | {"type": "object"}
