@@ -1,0 +1,1 @@
+"""The XSD of descriptors and the JSON Schema of plans."""

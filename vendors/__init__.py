@@ -1,0 +1,1 @@
+"""Vendor definitions, with what the linter knows of their APIs, models and prices."""

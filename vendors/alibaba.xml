@@ -1,0 +1,12 @@
+<llmvendor extends="openai-compatible"
+           endpoint="https://dashscope-intl.aliyuncs.com/compatible-mode/v1/chat/completions">
+  <about title="Alibaba Model Studio"
+         hosts="dashscope-intl.aliyuncs.com dashscope.aliyuncs.com dashscope-us.aliyuncs.com"
+         key="DASHSCOPE_API_KEY" starter="qwen-plus" tested="neither"
+         unverified="token limit, stream usage and schemas"/>
+  <request>
+    <maxtokens at="max_tokens"/>
+    <schema/>
+    <jsonmode>{"response_format": {"type": "json_object"}}</jsonmode>
+  </request>
+</llmvendor>

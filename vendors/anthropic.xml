@@ -1,0 +1,110 @@
+<!-- Anthropic's Messages API, and the servers that copy it. -->
+<llmvendor type="custom" endpoint="https://api.anthropic.com/v1/messages">
+  <about title="Anthropic" family="anthropic" hosts="api.anthropic.com" route="*/messages" key="ANTHROPIC_API_KEY"
+         catalog="anthropic" names="claude-*" starter="claude-sonnet-5-6" tested="recordings"/>
+
+  <header name="Authorization" value="Bearer %apikey%"/>
+  <!-- 2026-10-21 refuses temperature, top_p and top_k, which older models and compatible servers take. -->
+  <header name="anthropic-version" value="2023-06-01"/>
+
+  <requesttemplate>{"model": "%model%", "messages": "%messages%"}</requesttemplate>
+  <responsetemplate>content[?(@.type=='text')].text</responsetemplate>
+
+  <param name="temperature" type="number" min="0" max="1">{"temperature": "%value%"}</param>
+  <param name="top_p" type="number" min="0" max="1">{"top_p": "%value%"}</param>
+  <param name="reasoning_effort" values="low medium high xhigh max">{"output_config": {"effort": "%value%"}}</param>
+  <param name="thinking" values="adaptive disabled between_tools">{"thinking": {"type": "%value%"}}</param>
+  <param name="cache" type="boolean">{"cache_control": {"type": "ephemeral"}}</param>
+
+  <request>
+    <maxtokens at="max_tokens"/>
+    <system>{"system": "%system%"}</system>
+    <user>{"role": "user", "content": "%parts%"}</user>
+    <text>{"type": "text", "text": "%text%"}</text>
+    <image>{"type": "image", "source": {"type": "base64", "media_type": "%mediatype%", "data": "%data%"}}</image>
+    <toolresult>{"type": "tool_result", "tool_use_id": "%id%", "content": "%text%"}</toolresult>
+    <toolerror>{"type": "tool_result", "tool_use_id": "%id%", "content": "%text%", "is_error": true}</toolerror>
+    <tool>{"name": "%name%", "description": "%description%", "input_schema": "%schema%", "strict": "%strict%"}</tool>
+    <tools>{"tools": "%tools%"}</tools>
+    <!-- The tools stay, because thinking blocks are bound to them. -->
+    <notools>{"tool_choice": {"type": "none"}}</notools>
+    <schema>{"output_config": {"format": {"type": "json_schema", "schema": "%schema%"}}}</schema>
+    <strict keywords="type properties required additionalProperties items enum const anyOf $ref $defs definitions
+                      title description default format"
+            formats="date-time time date duration email hostname uri ipv4 ipv6 uuid"
+            maxtools="20" maxoptional="24" maxunions="16"/>
+    <streaming>{"stream": true}</streaming>
+  </request>
+
+  <reply usual="content[0].text | content[-1].text | content[*].text">
+    <reasoning>content[*].thinking</reasoning>
+    <modelname>model</modelname>
+    <toolcalls from="content[?(@.type=='tool_use')]" id="id" name="name" arguments="input" needsid="true">
+      {"input": {}}
+    </toolcalls>
+    <!-- An empty text block is refused, and so is thinking that was cut off before its signature. -->
+    <turn dialect="anthropic" from="content[?(@.text!='' and @.signature!='')]">
+      {"role": "assistant", "content": "%items%"}
+    </turn>
+    <ifempty at="content[*]">{"type": "text", "text": "(no answer)"}</ifempty>
+    <stop from="stop_reason">
+      <reason is="max_tokens">max_tokens model_context_window_exceeded pause_turn</reason>
+      <reason is="refusal">refusal</reason>
+      <reason is="invalid_output">schema_enforcement_failed</reason>
+    </stop>
+    <usage from="usage" input="input_tokens" output="output_tokens"
+           cacheread="cache_read_input_tokens" cachewrite="cache_creation_input_tokens"/>
+  </reply>
+
+  <stream framing="sse" eventname="type">
+    <on event="message_start">
+      <copy from="message" to="$"/>
+    </on>
+    <on event="content_block_start">
+      <with to="content" key="index">
+        <copy from="content_block" to="$"/>
+        <emit from="content_block.text" as="text"/>
+      </with>
+    </on>
+    <on event="content_block_delta">
+      <with to="content" key="index">
+        <with from="delta" to="$">
+          <append from="text" emit="text"/>
+          <append from="thinking" emit="reasoning"/>
+          <append from="signature"/>
+          <append from="partial_json" to="input" json="true"/>
+          <push from="citation" to="citations"/>
+        </with>
+      </with>
+    </on>
+    <on event="message_delta">
+      <copy from="delta" to="$"/>
+      <copy from="usage"/>
+    </on>
+    <end event="message_stop"/>
+  </stream>
+
+  <errors code="error.details.error_code | error.type | error.code" requestid="request-id x-request-id"
+          waitheader="retry-after-ms" retryheader="x-should-retry">
+    <error kind="quota" code="enforced_spend_limit_reached contract_spend_limit_reached billing_error"/>
+    <error kind="quota" status="400" says="credit balance is too low"/>
+    <error kind="authentication" status="200" code="authentication_error permission_error"/>
+    <error kind="rate_limited" status="200" code="rate_limit_error"/>
+    <error kind="invalid_request" status="200" code="invalid_request_error not_found_error request_too_large"/>
+  </errors>
+
+  <api shape="anthropic" closed="true" keyheaders="authorization x-api-key" betaheader="anthropic-beta">
+    <field at="temperature | top_p" is="accepted" min="0" max="1"/>
+    <field at="top_k" is="accepted" min="0"/>
+    <field at="temperature | top_p | top_k" is="refused" header="anthropic-version: 2026-10-21"
+           help="remove it, or send anthropic-version 2023-06-01"/>
+    <field at="temperature | top_p | top_k" is="deprecated" models="*-4-7* *-4-8* *opus-5* *sonnet-5* *fable-*"
+           help="remove it: recent models refuse sampling settings"/>
+    <field at="thinking.budget_tokens" min="1024" belowlimit="true"/>
+    <field at="thinking.budget_tokens" is="refused" models="*opus-4-7* *opus-4-8* *opus-5* *sonnet-5* *fable-*"
+           help='write "thinking": {"type": "adaptive"}, and set output_config.effort'/>
+    <field at="tool_choice.type" values="auto none" models="*opus-5-[5-9]* *sonnet-5-[5-9]* *fable-5-*"
+           help="this model takes no forced tool choice"/>
+    <field at="messages[0].role" values="user assistant" help='put a system prompt in the top-level "system" field'/>
+  </api>
+</llmvendor>

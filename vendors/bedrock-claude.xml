@@ -1,0 +1,28 @@
+<!-- Claude through Bedrock's InvokeModel: Anthropic's body, inside Bedrock's frames. -->
+<llmvendor extends="anthropic" endpoint="https://bedrock-runtime.%AwsRegion%.amazonaws.com/model/%model%/invoke">
+  <about title="Claude on Bedrock InvokeModel" family="anthropic bedrock" provider="aws.bedrock"
+         hosts="bedrock-runtime.*.amazonaws.com bedrock-runtime-fips.*.amazonaws.com *.bedrock-runtime.*.amazonaws.com"
+         route="*/model/*/invoke" key="AWS_BEARER_TOKEN_BEDROCK" catalog="bedrock"
+         starter="global.anthropic.claude-sonnet-5-6" tested="sdk"/>
+  <variable name="AwsRegion" value="us-east-1"/>
+  <signing service="bedrock"/>
+  <remove header="anthropic-version"/>
+  <remove at="model"/>
+  <set at="anthropic_version">"bedrock-2023-05-31"</set>
+  <request>
+    <streaming/>
+  </request>
+  <stream framing="aws-eventstream" unwrap="bytes" replace="/invoke" with="/invoke-with-response-stream"/>
+  <errors message="error.message | message | Message" code="error.type | code | __type" codeheader="x-amzn-errortype"
+          requestid="x-amzn-requestid" waitheader="x-amz-retry-after">
+    <error kind="quota" code="ServiceQuotaExceededException"/>
+    <error kind="unavailable" code="ModelNotReadyException"/>
+    <error kind="unavailable" status="424"/>
+    <error kind="rate_limited" code="ThrottlingException"/>
+    <error kind="invalid_request" code="ValidationException"/>
+  </errors>
+  <api closed="true" keyheaders="authorization">
+    <field at="anthropic_version | anthropic_beta" is="accepted"/>
+    <field at="model" is="refused" help="remove it: the model is in the URL"/>
+  </api>
+</llmvendor>

@@ -1,0 +1,114 @@
+<!-- Amazon Bedrock's Converse API. With an apikeyref it sends a bearer key; without one it signs with SigV4. -->
+<llmvendor type="custom" endpoint="https://bedrock-runtime.%AwsRegion%.amazonaws.com/model/%model%/converse">
+  <about title="Amazon Bedrock Converse" family="bedrock" provider="aws.bedrock" route="*/model/*/converse"
+         hosts="bedrock-runtime.*.amazonaws.com bedrock-runtime-fips.*.amazonaws.com *.bedrock-runtime.*.amazonaws.com"
+         key="AWS_BEARER_TOKEN_BEDROCK" catalog="bedrock" starter="global.anthropic.claude-sonnet-5-6"
+         tested="recordings"/>
+  <variable name="AwsRegion" value="us-east-1"/>
+
+  <header name="Authorization" value="Bearer %apikey%"/>
+  <signing service="bedrock"/>
+
+  <requesttemplate>{"messages": "%messages%"}</requesttemplate>
+  <responsetemplate>
+    output.message.content[*].text | output.message.content[*].citationsContent.content[*].text
+  </responsetemplate>
+
+  <param name="temperature" type="number" min="0" max="1">{"inferenceConfig": {"temperature": "%value%"}}</param>
+  <param name="top_p" type="number" min="0" max="1">{"inferenceConfig": {"topP": "%value%"}}</param>
+  <!-- These two are for Claude. -->
+  <param name="reasoning_effort" values="low medium high xhigh max">
+    {"additionalModelRequestFields": {"output_config": {"effort": "%value%"}}}
+  </param>
+  <param name="thinking" values="adaptive disabled">
+    {"additionalModelRequestFields": {"thinking": {"type": "%value%"}}}
+  </param>
+  <!-- Caches the tools and the system prompt, so a call needs one. -->
+  <param name="cache" type="boolean">{"system": [{"cachePoint": {"type": "default"}}]}</param>
+
+  <request>
+    <maxtokens at="inferenceConfig.maxTokens"/>
+    <system>{"system": [{"text": "%system%"}]}</system>
+    <plain>{"role": "user", "content": [{"text": "%text%"}]}</plain>
+    <user>{"role": "user", "content": "%parts%"}</user>
+    <text>{"text": "%text%"}</text>
+    <image>{"image": {"format": "%format%", "source": {"bytes": "%data%"}}}</image>
+    <toolresult>{"toolResult": {"toolUseId": "%id%", "content": [{"text": "%text%"}]}}</toolresult>
+    <toolerror models="*claude* *nova*">
+      {"toolResult": {"toolUseId": "%id%", "content": [{"text": "%text%"}], "status": "error"}}
+    </toolerror>
+    <toolerror>{"toolResult": {"toolUseId": "%id%", "content": [{"text": "Error: %text%"}]}}</toolerror>
+    <tool>
+      {"toolSpec":
+        {"name": "%name%", "description": "%description%", "inputSchema": {"json": "%schema%"}, "strict": "%strict%"}}
+    </tool>
+    <tools history="true">{"toolConfig": {"tools": "%tools%"}}</tools>
+    <notools models="*claude*">{"additionalModelRequestFields": {"tool_choice": {"type": "none"}}}</notools>
+    <schema models="*amazon.* *meta.* *cohere.* *claude-3* *claude-*-4-2* *claude-opus-4-1*"/>
+    <schema>
+      {"outputConfig": {"textFormat":
+        {"type": "json_schema", "structure": {"jsonSchema": {"name": "answer", "schema": "%schematext%"}}}}}
+    </schema>
+    <strict models="*claude-*-4-[5-9]* *claude-[a-z]*-[5-9]*"
+            keywords="type properties required additionalProperties items enum const anyOf $ref $defs definitions
+                      title description default format"
+            formats="date-time time date duration email hostname uri ipv4 ipv6 uuid"
+            maxtools="20" maxoptional="24" maxunions="16"/>
+  </request>
+
+  <reply usual="output.message.content[0].text | output.message.content[-1].text">
+    <reasoning>output.message.content[*].reasoningContent.reasoningText.text</reasoning>
+    <toolcalls from="output.message.content[?(@.toolUse.type!='server_tool_use')].toolUse" id="toolUseId" name="name"
+               arguments="input" needsid="true">{"input": {}}</toolcalls>
+    <turn dialect="bedrock-converse" from="output.message.content[?(@.text!='')]">
+      {"role": "assistant", "content": "%items%"}
+    </turn>
+    <ifempty at="output.message.content[*]">{"text": "(no answer)"}</ifempty>
+    <stop from="stopReason">
+      <reason is="max_tokens">max_tokens model_context_window_exceeded</reason>
+      <reason is="refusal">guardrail_intervened content_filtered refusal</reason>
+      <reason is="invalid_output">malformed_model_output malformed_tool_use</reason>
+    </stop>
+    <usage from="usage" input="inputTokens" output="outputTokens"
+           cacheread="cacheReadInputTokens" cachewrite="cacheWriteInputTokens"/>
+  </reply>
+
+  <stream framing="aws-eventstream" replace="/converse" with="/converse-stream">
+    <on event="contentBlockStart">
+      <with to="output.message.content" key="contentBlockIndex">
+        <copy from="start" to="$"/>
+      </with>
+    </on>
+    <on event="contentBlockDelta">
+      <with to="output.message.content" key="contentBlockIndex">
+        <with from="delta" to="$">
+          <append from="text" emit="text"/>
+          <append from="toolUse.input" json="true"/>
+          <push from="toolResult[*]" to="toolResult.content"/>
+          <with from="reasoningContent">
+            <append from="text" to="reasoningText.text" emit="reasoning"/>
+            <append from="signature" to="reasoningText.signature"/>
+            <append from="redactedContent"/>
+          </with>
+        </with>
+      </with>
+    </on>
+    <on event="messageStop metadata">
+      <copy from="stopReason"/>
+      <copy from="usage"/>
+    </on>
+    <end when="stopReason"/>
+  </stream>
+
+  <errors message="message | Message" code="code | __type" codeheader="x-amzn-errortype" requestid="x-amzn-requestid"
+          waitheader="x-amz-retry-after">
+    <error kind="quota" code="ServiceQuotaExceededException"/>
+    <error kind="unavailable" code="ModelNotReadyException"/>
+    <error kind="unavailable" status="424"/>
+    <error kind="rate_limited" code="ThrottlingException"/>
+    <error kind="invalid_request" code="ValidationException"/>
+    <error kind="authentication" code="AccessDeniedException ExpiredTokenException"/>
+  </errors>
+
+  <api shape="bedrock" closed="true" keyheaders="authorization"/>
+</llmvendor>

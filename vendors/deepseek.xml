@@ -1,0 +1,15 @@
+<llmvendor extends="openai-compatible" endpoint="https://api.deepseek.com/chat/completions">
+  <about title="DeepSeek" hosts="api.deepseek.com" key="DEEPSEEK_API_KEY" catalog="deepseek"
+         starter="deepseek-v4-pro" tested="recordings"/>
+  <param name="thinking" values="enabled disabled">{"thinking": {"type": "%value%"}}</param>
+  <request>
+    <maxtokens at="max_tokens"/>
+    <schema/>
+    <jsonmode>{"response_format": {"type": "json_object"}}</jsonmode>
+    <strict/>
+  </request>
+  <api>
+    <field at="max_completion_tokens" is="ignored" help="write max_tokens"/>
+    <field at="response_format.type" values="text json_object" help="it has no json_schema mode"/>
+  </api>
+</llmvendor>

@@ -1,0 +1,7 @@
+<llmvendor extends="openai-compatible" endpoint="https://api.fireworks.ai/inference/v1/chat/completions">
+  <about title="Fireworks" hosts="api.fireworks.ai" key="FIREWORKS_API_KEY" catalog="fireworks"
+         starter="accounts/fireworks/routers/kimi-latest" tested="neither"/>
+  <request>
+    <schema besidetools="false"/>
+  </request>
+</llmvendor>

@@ -1,0 +1,98 @@
+<!-- Gemini's generateContent API. v1beta, because v1 lacks context caching. -->
+<llmvendor type="custom" endpoint="https://generativelanguage.googleapis.com/v1beta/models/%model%:generateContent">
+  <about title="Google Gemini" family="google" provider="gcp.gemini" hosts="generativelanguage.googleapis.com"
+         route="*/*:generateContent" key="GEMINI_API_KEY GOOGLE_API_KEY" catalog="google" names="gemini-*"
+         starter="gemini-3.8-flash" tested="recordings"/>
+
+  <header name="x-goog-api-key" value="%apikey%"/>
+
+  <requesttemplate>{"contents": "%messages%"}</requesttemplate>
+  <responsetemplate>candidates[0].content.parts[?(@.thought!=true)].text</responsetemplate>
+
+  <param name="temperature" type="number" min="0" max="2">{"generationConfig": {"temperature": "%value%"}}</param>
+  <param name="top_p" type="number" min="0" max="1">{"generationConfig": {"topP": "%value%"}}</param>
+  <param name="seed" type="integer">{"generationConfig": {"seed": "%value%"}}</param>
+  <param name="reasoning_effort" values="minimal low medium high">
+    {"generationConfig": {"thinkingConfig": {"thinkingLevel": "%value%"}}}
+  </param>
+  <param name="include_thoughts" type="boolean">
+    {"generationConfig": {"thinkingConfig": {"includeThoughts": "%value%"}}}
+  </param>
+  <param name="cached_content">{"cachedContent": "%value%"}</param>
+
+  <request modelprefix="models/">
+    <maxtokens at="generationConfig.maxOutputTokens"/>
+    <system>{"systemInstruction": {"parts": [{"text": "%system%"}]}}</system>
+    <plain>{"role": "user", "parts": [{"text": "%text%"}]}</plain>
+    <user>{"role": "user", "parts": "%parts%"}</user>
+    <text>{"text": "%text%"}</text>
+    <image>{"inlineData": {"mimeType": "%mediatype%", "data": "%data%"}}</image>
+    <toolresult>{"functionResponse": {"id": "%id%", "name": "%name%", "response": {"output": "%text%"}}}</toolresult>
+    <toolerror>{"functionResponse": {"id": "%id%", "name": "%name%", "response": {"error": "%text%"}}}</toolerror>
+    <tool>{"name": "%name%", "description": "%description%", "parametersJsonSchema": "%schema%"}</tool>
+    <tools>{"tools": [{"functionDeclarations": "%tools%"}]}</tools>
+    <notools>{"toolConfig": {"functionCallingConfig": {"mode": "NONE"}}}</notools>
+    <schema models="*gemini-[12][.-]*" besidetools="false">
+      {"generationConfig": {"responseMimeType": "application/json", "responseJsonSchema": "%schema%"}}
+    </schema>
+    <schema>{"generationConfig": {"responseMimeType": "application/json", "responseJsonSchema": "%schema%"}}</schema>
+  </request>
+
+  <reply usual="candidates[0].content.parts[0].text | candidates[0].content.parts[-1].text
+                | candidates[0].content.parts[*].text | candidates[*].content.parts[*].text">
+    <reasoning>candidates[0].content.parts[?(@.thought==true)].text</reasoning>
+    <modelname>modelVersion</modelname>
+    <toolcalls from="candidates[0].content.parts[*].functionCall" id="id" name="name" arguments="args"/>
+    <turn dialect="gemini" from="candidates[0].content.parts[?(@.text!='' or @.thoughtSignature)]">
+      {"role": "model", "parts": "%items%"}
+    </turn>
+    <ifempty at="candidates[0].content.parts[*]">{"text": "(no answer)"}</ifempty>
+    <stop from="candidates[0].finishReason" refused="promptFeedback.blockReason">
+      <reason is="max_tokens">MAX_TOKENS CONTINUATION</reason>
+      <reason is="refusal">
+        SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT
+        IMAGE_RECITATION MODEL_ARMOR ESCALATION PUP_LIMITED_DISABLED
+      </reason>
+      <reason is="invalid_output">
+        MALFORMED_FUNCTION_CALL MALFORMED_RESPONSE UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS NO_IMAGE
+      </reason>
+      <reason is="invalid_request">MISSING_THOUGHT_SIGNATURE</reason>
+      <reason is="unavailable">OTHER IMAGE_OTHER FINISH_REASON_UNSPECIFIED</reason>
+    </stop>
+    <usage from="usageMetadata" input="promptTokenCount + toolUsePromptTokenCount" cachedininput="true"
+           cacheread="cachedContentTokenCount" output="candidatesTokenCount + thoughtsTokenCount"/>
+  </reply>
+
+  <stream framing="sse" replace=":generateContent" with=":streamGenerateContent?alt=sse">
+    <on>
+      <copy from="modelVersion"/>
+      <copy from="usageMetadata"/>
+      <copy from="promptFeedback"/>
+      <with from="candidates[0]">
+        <copy from="finishReason"/>
+        <with from="content">
+          <push from="parts[*]"/>
+          <emit from="parts[?(@.thought==true)].text" as="reasoning"/>
+          <emit from="parts[?(@.thought!=true)].text" as="text"/>
+        </with>
+      </with>
+    </on>
+    <end when="candidates[0].finishReason | promptFeedback.blockReason"/>
+  </stream>
+
+  <errors code="error.details[*].reason | error.code | error.status" wait="error.details[*].retryDelay">
+    <error kind="authentication" code="API_KEY_INVALID API_KEY_EXPIRED UNAUTHENTICATED"/>
+    <error kind="rate_limited" status="200" code="RESOURCE_EXHAUSTED"/>
+  </errors>
+
+  <api shape="google" closed="true" keyheaders="x-goog-api-key" snakecase="true">
+    <field at="generationConfig.temperature" min="0" max="2"/>
+    <field at="generationConfig.topP" min="0" max="1"/>
+    <field at="generationConfig.topK" min="0"/>
+    <field at="generationConfig.frequencyPenalty | generationConfig.presencePenalty" min="-2" max="2"/>
+    <field at="generationConfig.candidateCount" values="1" is="unreadable"
+           help="remove it: only the first candidate is read, and all are billed"/>
+    <field at="contents[*].role" values="user model"
+           help="a system prompt goes in systemInstruction, and the assistant's role is model"/>
+  </api>
+</llmvendor>

@@ -1,0 +1,17 @@
+<llmvendor extends="openai-compatible" endpoint="https://api.mistral.ai/v1/chat/completions">
+  <about title="Mistral" hosts="api.mistral.ai" key="MISTRAL_API_KEY" catalog="mistral"
+         starter="mistral-small-latest" tested="recordings"/>
+  <!-- It refuses fields that it does not know, and reports usage unasked. -->
+  <remove at="stream_options"/>
+  <param name="seed" type="integer">{"random_seed": "%value%"}</param>
+  <request>
+    <maxtokens at="max_tokens"/>
+    <schema besidetools="false"/>
+  </request>
+  <api closed="true">
+    <field at="max_completion_tokens" is="refused" help="write max_tokens"/>
+    <field at="seed" is="refused" help="write random_seed"/>
+    <field at="temperature" max="1.5"/>
+    <field at="random_seed | safe_prompt | prompt_mode | guardrails" is="accepted"/>
+  </api>
+</llmvendor>

@@ -1,0 +1,13 @@
+<llmvendor extends="openai-compatible" endpoint="https://ollama.com/v1/chat/completions">
+  <about title="Ollama Cloud" hosts="ollama.com" key="OLLAMA_API_KEY" starter="gpt-oss:120b" tested="recordings"
+         unverified="schemas"/>
+  <request>
+    <maxtokens at="max_tokens"/>
+    <schema/>
+    <strict/>
+    <notools/>
+  </request>
+  <api>
+    <field at="max_completion_tokens" is="ignored" help="write max_tokens"/>
+  </api>
+</llmvendor>

@@ -1,0 +1,13 @@
+<llmvendor extends="openai-compatible" endpoint="http://localhost:11434/v1/chat/completions">
+  <about title="Ollama" hosts="*:11434" starter="llama3.2" tested="server"/>
+  <request>
+    <maxtokens at="max_tokens"/>
+    <!-- A schema silently suppresses tool calls, and tool_choice is ignored. -->
+    <schema besidetools="false"/>
+    <notools/>
+    <strict/>
+  </request>
+  <api>
+    <field at="max_completion_tokens" is="ignored" help="write max_tokens"/>
+  </api>
+</llmvendor>

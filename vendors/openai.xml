@@ -1,0 +1,113 @@
+<!-- The Responses dialect. A descriptor in the chat shape gets openai-chat.xml or openai-compatible.xml instead. -->
+<llmvendor type="custom" endpoint="https://api.openai.com/v1/responses">
+  <about title="OpenAI Responses" family="openai" hosts="api.openai.com *.api.openai.com" route="*/responses"
+         key="OPENAI_API_KEY" catalog="openai" names="gpt-[3-9]* o[134] o[134]-*" starter="gpt-5.5" tested="recordings"/>
+
+  <header name="Authorization" value="Bearer %apikey%"/>
+
+  <requesttemplate>{"model": "%model%", "input": "%messages%"}</requesttemplate>
+  <set at="store">false</set>
+  <responsetemplate>
+    output[?(@.type=='message')].content[*].text | output[?(@.type=='message')].content[*].refusal
+  </responsetemplate>
+
+  <param name="temperature" type="number" min="0" max="2">{"temperature": "%value%"}</param>
+  <param name="top_p" type="number" min="0" max="1">{"top_p": "%value%"}</param>
+  <param name="reasoning_effort" values="none minimal low medium high xhigh max">
+    {"reasoning": {"effort": "%value%"}}
+  </param>
+  <param name="reasoning_summary" values="auto concise detailed">{"reasoning": {"summary": "%value%"}}</param>
+  <param name="cache_key">{"prompt_cache_key": "%value%"}</param>
+
+  <request imagetokens="50000" answers="objects">
+    <maxtokens at="max_output_tokens"/>
+    <!-- Not "instructions", which recent models place outside the cached prefix. -->
+    <system>{"input": [{"role": "system", "content": "%system%"}]}</system>
+    <user>{"role": "user", "content": "%parts%"}</user>
+    <text>{"type": "input_text", "text": "%text%"}</text>
+    <image>{"type": "input_image", "image_url": "data:%mediatype%;base64,%data%", "detail": "auto"}</image>
+    <toolresult as="message">{"type": "function_call_output", "call_id": "%id%", "output": "%text%"}</toolresult>
+    <toolerror as="message">{"type": "function_call_output", "call_id": "%id%", "output": "Error: %text%"}</toolerror>
+    <tool>
+      {"type": "function", "name": "%name%", "description": "%description%", "parameters": "%schema%",
+       "strict": "%strict%"}
+    </tool>
+    <tools>{"tools": "%tools%"}</tools>
+    <notools>{"tool_choice": "none"}</notools>
+    <schema>
+      {"text": {"format": {"type": "json_schema", "name": "answer", "schema": "%schema%", "strict": "%strict%"}}}
+    </schema>
+    <strict keywords="type properties required additionalProperties items enum const anyOf $ref $defs title description
+                      format"
+            formats="date-time time date duration email hostname ipv4 ipv6 uuid" allrequired="true" recursion="true"
+            stated="true"/>
+    <streaming>{"stream": true}</streaming>
+  </request>
+
+  <reply usual="output[0].content[0].text | output[-1].content[0].text | output[*].content[*].text
+                | output[*].content[0].text | output[?(@.type=='message')].content[0].text">
+    <answer>output[?(@.type=='message' and @.phase!='commentary')].content[*].text</answer>
+    <reasoning>output[?(@.type=='reasoning')].summary[*].text | output[?(@.type=='reasoning')].content[*].text</reasoning>
+    <modelname>model</modelname>
+    <toolcalls from="output[?(@.type=='function_call')]" id="call_id" name="name" arguments="arguments"
+               format="string" needsid="true"/>
+    <turn dialect="openai-responses" from="output[*]"/>
+    <ifempty at="output[*]">{"role": "assistant", "content": "(no answer)"}</ifempty>
+    <stop from="incomplete_details.reason | status" refused="output[*].content[*].refusal">
+      <reason is="max_tokens">max_output_tokens max_messages reasoning_deadline_exceeded incomplete steered</reason>
+      <reason is="refusal">content_filter</reason>
+      <reason is="unavailable">failed cancelled queued in_progress</reason>
+    </stop>
+    <usage from="usage" input="input_tokens" output="output_tokens" cachedininput="true"
+           cacheread="input_tokens_details.cached_tokens" cachewrite="input_tokens_details.cache_write_tokens"/>
+  </reply>
+
+  <stream framing="sse" eventname="type">
+    <on event="response.output_text.delta response.refusal.delta">
+      <emit from="delta" as="text"/>
+    </on>
+    <on event="response.reasoning_summary_text.delta response.reasoning_text.delta">
+      <emit from="delta" as="reasoning"/>
+    </on>
+    <on event="response.output_item.done">
+      <push from="item" to="output"/>
+    </on>
+    <on event="response.completed response.incomplete response.failed">
+      <with from="response" to="$">
+        <fill from="output"/>
+        <copy from="model"/>
+        <copy from="status"/>
+        <copy from="incomplete_details"/>
+        <copy from="usage"/>
+      </with>
+    </on>
+    <end event="response.completed response.incomplete response.failed"/>
+  </stream>
+
+  <errors when="error | response.error" requestid="x-request-id apim-request-id"
+          message="error.message | response.error.message | error | message | detail"
+          code="error.code | error.type | response.error.code | code"
+          waitheader="retry-after-ms" retryheader="x-should-retry">
+    <error kind="quota" code="insufficient_quota credit_balance_exhausted organization_spend_limit_exceeded
+                              project_spend_limit_exceeded organization_usage_limit_exceeded
+                              billing_hard_limit_reached"/>
+    <error kind="authentication" code="invalid_api_key"/>
+    <error kind="authentication" status="400" says="Incorrect API key"/>
+    <error kind="rate_limited" status="200" code="rate_limit_exceeded rate_limit_error too_many_requests slow_down"/>
+    <error kind="invalid_request" status="200"
+           code="invalid_request_error context_length_exceeded content_filter invalid_prompt invalid_image
+                 invalid_image_format invalid_base64_image invalid_image_url image_too_large image_too_small
+                 image_parse_error image_content_policy_violation"/>
+  </errors>
+
+  <api shape="openai-responses" closed="true" keyheaders="authorization">
+    <field at="temperature" min="0" max="2"/>
+    <field at="top_p" min="0" max="1"/>
+    <field at="top_logprobs" min="0" max="20"/>
+    <field at="max_output_tokens" min="16"/>
+    <field at="temperature | top_p" is="deprecated" models="gpt-5 gpt-5-* gpt-5.[6-9]* gpt-[6-9]* o[1-9]*"
+           help="remove it: a model refuses it while it reasons"/>
+    <field at="background" values="false" is="unreadable" help="remove it: the reply would come before the answer"/>
+    <field at="stream_options" is="unreadable" help="remove it: it is refused on blocking calls"/>
+  </api>
+</llmvendor>

@@ -1,0 +1,8 @@
+<llmvendor extends="openai-compatible" endpoint="https://api.together.ai/v1/chat/completions">
+  <about title="Together" hosts="api.together.ai api.together.xyz" key="TOGETHER_API_KEY" catalog="together"
+         starter="moonshotai/Kimi-K3" tested="recordings" unverified="schemas"/>
+  <request>
+    <maxtokens at="max_tokens"/>
+    <schema besidetools="false"/>
+  </request>
+</llmvendor>

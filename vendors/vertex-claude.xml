@@ -1,0 +1,15 @@
+<!-- Claude on Vertex AI, with an OAuth token from connect(..., credentials=). For a region, give the endpoint. -->
+<llmvendor extends="anthropic"
+           endpoint="https://aiplatform.googleapis.com/v1/projects/%GcpProject%/locations/global/publishers/anthropic/models/%model%:rawPredict">
+  <about title="Claude on Vertex AI" family="anthropic google" provider="gcp.vertex_ai" route="*/*:rawPredict"
+         hosts="aiplatform.googleapis.com *-aiplatform.googleapis.com aiplatform.*.rep.googleapis.com"
+         catalog="anthropic" starter="claude-sonnet-5-6" tested="sdk"/>
+  <remove header="anthropic-version"/>
+  <remove at="model"/>
+  <set at="anthropic_version">"vertex-2023-10-16"</set>
+  <stream replace=":rawPredict" with=":streamRawPredict"/>
+  <api closed="true" keyheaders="authorization">
+    <field at="anthropic_version" is="accepted"/>
+    <field at="model" is="refused" help="remove it: the model is in the URL"/>
+  </api>
+</llmvendor>

@@ -1,0 +1,3 @@
+<llmvendor extends="openai-compatible" endpoint="https://api.x.ai/v1/chat/completions">
+  <about title="xAI" hosts="api.x.ai" key="XAI_API_KEY" catalog="xai" starter="grok-4.3" tested="recordings"/>
+</llmvendor>
