@@ -1,0 +1,1 @@
+"""Reads descriptor files into trees that remember where each character came from."""

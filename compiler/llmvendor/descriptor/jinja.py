@@ -1,0 +1,154 @@
+"""Renders syntax="jinja" templates at compile time, in a sandbox and with a bound on the work."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+import jinja2
+from jinja2 import meta, nodes
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.visitor import NodeTransformer
+
+from llmvendor.descriptor.placeholders import RESERVED, Scope
+from llmvendor.descriptor.source import Span
+from llmvendor.descriptor.tree import Element
+from llmvendor.lint.findings import Findings
+from llmvendor.lint.rule import Rule, closest
+
+MAX_TEMPLATE_CHARACTERS = 1 << 18
+MAX_WORK = 4 << 20
+"""In characters: each value counts its length, and each turn of a loop the length of the loop's body."""
+
+JINJA = Rule(
+    "jinja",
+    "error",
+    """A template with syntax="jinja" is rendered once, at compile time, from the variables. It has if, for, set,
+    arithmetic, range() and a few filters; it cannot call, import or include anything.""",
+    '<requesttemplate syntax="jinja">\n  {"model": "%model%", "messages": "%messages%"\n'
+    '  {% if «Seed¦Seed is defined» %}, "seed": {{ Seed | int }}{% endif %}}\n</requesttemplate>',
+)
+
+_FILTERS = (
+    "default",
+    "d",
+    "tojson",
+    "int",
+    "float",
+    "string",
+    "lower",
+    "upper",
+    "trim",
+    "length",
+    "list",
+    "first",
+    "last",
+)
+_STATEMENTS = (nodes.Template, nodes.Output, nodes.If, nodes.For, nodes.Assign)
+_BUILDERS = (nodes.BinExpr, nodes.Concat, nodes.Filter, nodes.List, nodes.Dict, nodes.Call)
+
+
+class _Refused(Exception):
+    pass
+
+
+class _Json(str):
+    """Already JSON, so it is not escaped again."""
+
+
+class _Meter(NodeTransformer):
+    """Passes every value that a template reads or builds through the `charge` filter."""
+
+    def __init__(self) -> None:
+        self._spent = 0
+
+    def charge(self, value: Any, each: int = 0) -> Any:
+        if not isinstance(value, jinja2.Undefined):
+            self._spent += each * len(value) if each else 8 + len(value if isinstance(value, str) else repr(value))
+        if self._spent > MAX_WORK or (isinstance(value, int) and value.bit_length() > 128):
+            raise _Refused("it takes more work than the limit allows")
+        return value
+
+    def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
+        if not isinstance(node, (*_STATEMENTS, nodes.Expr, nodes.Helper)) or getattr(node, "recursive", False):
+            raise jinja2.TemplateSyntaxError("only if, for and set are allowed", node.lineno)
+        if isinstance(node, nodes.Call) and getattr(node.node, "name", getattr(node.node, "attr", "")) not in _CALLS:
+            raise jinja2.TemplateSyntaxError(f"only {', '.join(_CALLS)} can be called", node.lineno)
+        if isinstance(node, nodes.For):
+            size = sum(len(getattr(part, "data", "")) + 8 for part in node.find_all(nodes.Node))
+            super().generic_visit(node)
+            node.iter = _charged(node.iter, size)
+            return node
+        super().generic_visit(node)
+        loads = (
+            isinstance(node, nodes.Name | nodes.Tuple) and node.ctx == "load" and getattr(node, "name", "") != "loop"
+        )
+        return _charged(node, 0) if loads or isinstance(node, _BUILDERS) else node
+
+
+_CALLS = ("range", "split", "items", "startswith", "endswith")
+
+
+def _charged(node: Any, each: int) -> nodes.Filter:
+    return nodes.Filter(node, "charge", [nodes.Const(each)], [], None, None, lineno=node.lineno)
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset({"*", "**", "%"})
+
+    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        numbers = isinstance(left, int | float) and isinstance(right, int | float)
+        if not numbers or (operator == "**" and abs(right) > 128):
+            raise _Refused(f"{operator} is only for numbers of ordinary size")
+        return super().call_binop(context, operator, left, right)
+
+
+def _as_json(value: Any) -> str:
+    """Text stays text, and is never scanned for placeholders."""
+    if isinstance(value, jinja2.Undefined):
+        return str(value)
+    text = (
+        value if isinstance(value, _Json) else json.dumps(value)[1:-1] if isinstance(value, str) else json.dumps(value)
+    )
+    return text.replace("%", r"\u0025")
+
+
+def render(element: Element, scope: Scope, findings: Findings) -> str | None:
+    meter = _Meter()
+    sandbox = _Sandbox(undefined=jinja2.StrictUndefined, finalize=_as_json, optimized=False)
+    sandbox.globals = {"range": sandbox.globals["range"]}
+    sandbox.filters = {name: sandbox.filters[name] for name in _FILTERS}
+    sandbox.filters |= {"charge": meter.charge, "tojson": lambda value: _Json(json.dumps(value))}
+    sandbox.tests = {name: test for name, test in sandbox.tests.items() if name not in ("odd", "even", "divisibleby")}
+    span, help = element.text_span(), f"use if, for, set and the filters {', '.join(_FILTERS)}"
+    try:
+        if len(element.text) > MAX_TEMPLATE_CHARACTERS:
+            raise _Refused(f"it is longer than {MAX_TEMPLATE_CHARACTERS} characters")
+        tree = sandbox.parse(element.text)
+        meter.visit(tree).set_environment(sandbox)
+        given = {
+            name: value for name in meta.find_undeclared_variables(tree) if (value := scope.lookup(name)) is not None
+        }
+        return sandbox.from_string(tree).render(given)
+    except jinja2.TemplateSyntaxError as error:
+        message, span = str(error.message), _line(element, error.lineno)
+    except jinja2.UndefinedError as error:
+        message, name = str(error), str(error).split("'")[1] if "'" in str(error) else ""
+        if use := re.search(rf"\{{[{{%][^}}]*?\b({re.escape(name)})\b", element.text):
+            span = element.text_span(*use.span(1))
+        meant = closest(name, scope.names())
+        help = f"did you mean {meant}?" if meant else f"define the variable {name}, or test `{name} is defined`"
+        if name in RESERVED:
+            help = f"Jinja runs at compile time; write %{name}% for what each call fills in"
+    except Exception as error:  # An expression can raise anything.
+        message = str(error) or type(error).__name__
+    findings.add(JINJA, span, f"the Jinja template cannot be rendered: {message}", help)
+    return None
+
+
+def _line(element: Element, number: int) -> Span:
+    lines = element.text.split("\n")
+    line = lines[min(number, len(lines)) - 1]
+    start = sum(len(before) + 1 for before in lines[: min(number, len(lines)) - 1])
+    return element.text_span(start + len(line) - len(line.lstrip()), start + len(line.rstrip()))

@@ -1,0 +1,1 @@
+"""What we know of vendors beyond their definitions: API shapes, models and prices."""

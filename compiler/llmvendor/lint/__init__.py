@@ -1,0 +1,1 @@
+"""Rules, findings and the ways to show and fix them."""

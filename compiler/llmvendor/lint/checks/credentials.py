@@ -1,0 +1,150 @@
+"""Where the key comes from, and where it goes."""
+
+import re
+from urllib.parse import unquote
+
+from llmvendor.descriptor.source import Span
+from llmvendor.descriptor.tree import Element
+from llmvendor.lint import secrets
+from llmvendor.lint.masking import is_reference, literal_part, names_a_secret
+from llmvendor.lint.rule import Rule
+from llmvendor.lowering.body import leaves
+from llmvendor.lowering.resolve import Resolved
+from llmvendor.lowering.shipped import listing, shipped, vendors_at
+from llmvendor.lowering.url import split_url
+from llmvendor.plan.template import holes_in
+from llmvendor.plan.urls import is_loopback
+
+KEY_NOT_WIRED = Rule(
+    "key-not-wired",
+    "error",
+    """%apikey% needs an apikeyref to fill it in, and an apikeyref needs a %apikey% to be sent in. A hosted vendor
+    with no apikeyref is a warning, since a program may pass credentials= instead.""",
+    '<llm name="main"«¦ apikeyref="MY_KEY"»>\n  <llmvendor type="openai">\n'
+    '    <header name="Authorization" value="Bearer %apikey%"/>\n  </llmvendor>\n</llm>',
+    optional=True,
+)
+KEY_IN_URL = Rule(
+    "key-in-url",
+    "warning",
+    "A key in a URL ends up in the logs of proxies and servers. Send it in a header where the vendor allows that.",
+    '<llmvendor type="openai" endpoint="https://llm.example.com/v1/chat/completions«?key=%apikey%¦»"/>',
+)
+PLAIN_HTTP = Rule(
+    "plain-http",
+    "error",
+    "A key that goes to another machine over plain HTTP can be read on the way.",
+    '<llmvendor type="openai" endpoint="«http¦https»://llm.example.com/v1/chat/completions"/>',
+    optional=True,
+)
+FOREIGN_KEY = Rule(
+    "foreign-key",
+    "warning",
+    "The variable usually holds one vendor's key, and the endpoint is another's, which would get to see it.",
+    '<llm name="main" apikeyref="«OPENAI¦ANTHROPIC»_API_KEY">\n  <llmvendor type="anthropic"/>\n</llm>',
+)
+
+# What local servers' own manuals tell people to send.
+_STAND_INS = ("ollama", "lm-studio", "empty", "none", "not-needed", "no-key", "sk-no-key-required", "dummy")
+
+
+def check(resolved: Resolved) -> None:
+    hidden = len(resolved.findings.secret_spans)
+    for layer in resolved.layers:
+        _check_literals(resolved, layer)
+    for text in resolved.reading.texts:
+        for location, value in leaves(text.tree):
+            name = location[-1] if location and isinstance(value, str) and "properties" not in location else None
+            if isinstance(name, str) and _is_secret_field(name, value):
+                span = text.span(location)
+                inner = Span(span.source, span.start + span.exact, span.end - span.exact, span.exact)
+                secrets.report(inner, value.replace("%%", "%"), f'the field "{name}" holds a secret', resolved.findings)
+    if resolved.llm and len(resolved.findings.secret_spans) == hidden:
+        _check_wiring(resolved, resolved.llm)
+
+
+def _is_secret_field(name: str, value: str) -> bool:
+    """Some names have innocent uses too, so their value must look like a key."""
+    suspect = name not in ("key", "signature", "auth") or not is_reference(value)
+    return suspect and names_a_secret(name) and literal_part(value) is not None
+
+
+def _check_literals(resolved: Resolved, layer: Element) -> None:
+    findings = resolved.findings
+    local = resolved.url is not None and is_loopback(resolved.url.text)
+    for header in layer.all("header"):
+        name, value = header.get("name"), header.get("value")
+        credential = names_a_secret(name.strip(" :")) or re.match(r"(?i)bearer\s+\S", value)
+        if credential and (part := literal_part(value)) and not (local and value[part[0] :].lower() in _STAND_INS):
+            message = f"the {name} header holds a literal secret"
+            secrets.report(header.value_span("value", *part), value[part[0] :], message, findings)
+    for element in (layer, *layer.all("stream")):
+        url = split_url(element.get("endpoint"))
+        if (userinfo := url.parts["userinfo"]) and url.scheme and "%apikey%" not in userinfo:
+            span = element.value_span("endpoint", *url.parts.span("userinfo"))
+            secrets.report(span, userinfo, "the endpoint holds a user name and password", findings)
+        for pair in re.finditer(r"[?&]([^=&#?]+)=([^&#]+)", url.text):
+            if names_a_secret(unquote(pair[1])) and literal_part(pair[2]):
+                span = element.value_span("endpoint", *pair.span(2))
+                secrets.report(span, pair[2], f"the endpoint's {pair[1]} parameter holds a secret", findings)
+        if (at := url.text.find("%apikey%")) >= 0:
+            span = element.value_span("endpoint", at, at + len("%apikey%"))
+            help = "remove it from the URL, and send it in a header"
+            findings.add(KEY_IN_URL, span, "the key is sent in the URL's query or path, which gets logged", help)
+
+
+def _own_uses(resolved: Resolved) -> list[Span]:
+    uses = []
+    for layer in resolved.layers:
+        for element, attribute in [(layer, "endpoint"), *((header, "value") for header in layer.all("header"))]:
+            if (at := element.get(attribute).find("%apikey%")) >= 0:
+                uses.append(element.value_span(attribute, at, at + len("%apikey%")))
+    for text in resolved.reading.texts:
+        uses += [text.span(location) for location, value in leaves(text.tree) if "apikey" in holes_in(value)]
+    return uses
+
+
+def _check_wiring(resolved: Resolved, llm: Element) -> None:
+    vendor, url, findings, damaged = resolved.vendor, resolved.url, resolved.findings, resolved.reading.damaged
+    if "apikeyref" in damaged:
+        return
+    usual = vendor.listed("key")
+    if "apikeyref" not in llm.attributes:
+        help = f'add apikeyref="env:{usual[0] if usual else "NAME"}" to <llm>'
+        if uses := _own_uses(resolved):
+            findings.add(KEY_NOT_WIRED, uses[0], "nothing fills in %apikey%: there is no apikeyref", help)
+        elif usual and resolved.at_home and not vendor.signing and not findings.secret_spans:
+            message = f"{vendor.about['title']} needs a key, and there is no apikeyref"
+            findings.add(KEY_NOT_WIRED, llm.span(), message, help, note="every call would get a 401", certain=False)
+        return
+    in_header = any("%apikey%" in header.get("value") for header in vendor.headers.values())
+    if not in_header and not _own_uses(resolved):
+        foreign = any(re.search(r"[{$%]", header.get("value")) for header in vendor.headers.values())
+        if not foreign and not damaged & {"header", "value", "endpoint", "requesttemplate"}:
+            help = 'add a header with %apikey%, such as <header name="Authorization" value="Bearer %apikey%"/>'
+            findings.add(KEY_NOT_WIRED, llm.name_span("apikeyref"), "the key of apikeyref is never sent", help)
+        return
+    for element in (vendor.endpoint, vendor.stream_settings.get("endpoint")):
+        text = element.get("endpoint") if element else ""
+        if element and text.lower().startswith("http://") and not is_loopback(text):
+            span = element.value_span("endpoint", 0, 4)
+            message, note = "the key would cross the network in plain HTTP", "anyone on the way can read it"
+            findings.add(
+                PLAIN_HTTP,
+                span,
+                message,
+                "use https",
+                note=note,
+                fix="https" if resolved.at_home and ":" not in text[5:] else None,
+            )
+    variable = llm.get("apikeyref").removeprefix("env:")
+    hosts = vendors_at(url.host) if url and not is_loopback(url.text) else []
+    if not url or not hosts or variable in usual:
+        return
+    owners = [name for name, variables in listing("key").items() if variable in variables]
+    if owners and not set(owners) & set(hosts):
+        message = (
+            f"{variable} usually holds a key for {shipped(min(owners, key=len)).about['title']}, but goes to {url.host}"
+        )
+        help = f'name that vendor\'s own key, such as apikeyref="{usual[0] if usual else "env:NAME"}"'
+        findings.add(FOREIGN_KEY, llm.value_span("apikeyref"), message, help)

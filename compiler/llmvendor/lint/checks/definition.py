@@ -1,0 +1,137 @@
+"""Whether the parts of a vendor definition fit together."""
+
+from collections.abc import Iterable, Iterator
+
+from llmvendor.descriptor.jsonpath import path_text
+from llmvendor.descriptor.structure import BAD_VALUE
+from llmvendor.descriptor.tree import Element
+from llmvendor.knowledge.data import names_ending
+from llmvendor.lint.rule import closest
+from llmvendor.lowering.body import MISSING, value_at
+from llmvendor.lowering.reading import VENDOR_DEFINITION
+from llmvendor.lowering.resolve import Resolved
+from llmvendor.plan.template import holes_in
+from llmvendor.plan.types import Fold, Route, StreamRules
+
+_TOOL_LOOP = ("tool", "tools", "toolresult", "toolerror", "toolcalls")
+_Names = tuple[str, ...]
+
+
+def check(resolved: Resolved) -> None:
+    own = {
+        element.name: element
+        for layer in resolved.layers
+        for child in layer.children
+        for element in (child, *child.children)
+    }
+    if "request" in own or "reply" in own:
+        _check_parts(resolved, own)
+    if resolved.vendor.stream and own.keys() & {"stream", "reply"} and not resolved.reading.damaged:
+        _check_stream(resolved, resolved.vendor.stream, own)
+    for name, attribute, suffix in (("api", "shape", ".api.json"), ("about", "catalog", ".models.json")):
+        if name in own and (value := own[name].get(attribute)) and value not in (known := names_ending(suffix)):
+            meant = closest(value, known)
+            help = f"did you mean {meant}?" if meant else f"write one of {', '.join(known)}"
+            resolved.findings.add(BAD_VALUE, own[name].value_span(attribute), f"no {attribute} is named {value}", help)
+    if "remove" in own:
+        _check_removals(resolved)
+
+
+def _check_removals(resolved: Resolved) -> None:
+    vendor = resolved.vendor
+    trees = [vendor.template and vendor.template.tree, *map(vendor.fragment, ("streaming", "notools", "jsonmode"))]
+    places = [vendor.limit_at, *(edit.location for edit in vendor.edits if edit.value)]
+    for edit in vendor.edits:
+        if not edit.value and not edit.element.source.shipped and not edit.under_template:
+            inherited = any(value_at(tree, edit.location) is not MISSING for tree in trees)
+            if not inherited and not any(place[: len(edit.location)] == edit.location for place in places):
+                fields = [key for tree in trees if isinstance(tree, dict) for key in tree] + list(
+                    map(path_text, places)
+                )
+                help = f"the inherited fields are {', '.join(dict.fromkeys(fields))}"
+                message = f"no field {path_text(edit.location)} is inherited"
+                resolved.findings.add(VENDOR_DEFINITION, edit.element.value_span("at"), message, help, certain=False)
+
+
+def _check_parts(resolved: Resolved, own: dict[str, Element]) -> None:
+    vendor, reading = resolved.vendor, resolved.reading
+    has = {kind for kind, variants in vendor.fragments.items() if any(each.json for each in variants)} | reading.damaged
+    has |= {"toolcalls"} if vendor.reply.calls else set()
+    has |= {"turn"} if vendor.reply.turn.path else set()
+    user_holes = holes_in(vendor.fragment("user"))
+    in_parts = [
+        kind
+        for kind in ("toolresult", "toolerror")
+        if kind in has and not all(each.own_message for each in vendor.fragments.get(kind, ()))
+    ]
+    needs: dict[str, _Names] = {
+        kind: (*_TOOL_LOOP, "turn") for kind in _TOOL_LOOP if kind != "toolcalls" or "tool" in has
+    }
+    needs |= {kind: (*needs.get(kind, ()), "user") for kind in ("image", "text", *in_parts)}
+    needs["user"] = ("text",) * ("parts" in user_holes)
+    reported: set[str] = set()
+    for kind, others in needs.items():
+        if kind in own and kind in has and (lacking := [each for each in others if each not in has | reported]):
+            listed = ", ".join(f"<{each}>" for each in lacking)
+            reading.misfit(own[kind].span(), f"<{kind}> is of no use without {listed}", f"add {listed}")
+            reported.update(lacking)
+    for kind in [*in_parts, "image"] if user_holes and "user" not in reading.damaged else ():
+        if (
+            kind in has
+            and not {"parts", "images" * (kind == "image")} & set(user_holes)
+            and (place := own.get("user") or own.get(kind))
+        ):
+            reading.misfit(place.span(), f"<user> has no place for <{kind}>", "put %parts% in <user>")
+    if resolved.llm and resolved.body and "messages" in holes_in(resolved.body.tree) and not has & {"plain", "user"}:
+        reading.misfit(
+            own.get("plain", own.get("request", resolved.layers[-1])).span(),
+            "nothing writes a user's turn",
+            "add <plain> or <user>",
+        )
+
+
+def _names(route: Route) -> _Names:
+    return tuple(step for step in route if isinstance(step, str))
+
+
+def _writes(rules: Iterable[Fold], base: _Names = ()) -> Iterator[tuple[_Names, Fold]]:
+    for rule in rules:
+        if rule.action == "with":
+            yield from _writes(rule.rules, base + _names(rule.target))
+        else:
+            yield base + _names(rule.target), rule
+
+
+def _check_stream(resolved: Resolved, stream: StreamRules, own: dict[str, Element]) -> None:
+    vendor, reply = resolved.vendor, resolved.vendor.reply
+    element = own.get("stream") or own["reply"]
+    writes = [write for on in stream.on for write in _writes(on.rules)]
+
+    def built(route: Route) -> bool:
+        names = _names(route)
+        return any(
+            place[: len(names)] == names or (rule.action != "append" and names[: len(place)] == place)
+            for place, rule in writes
+            if rule.action != "emit"
+        )
+
+    def warn(message: str, help: str) -> None:
+        resolved.findings.add(VENDOR_DEFINITION, element.span(), message, help, certain=False)
+
+    read = {"the text": reply.text, "the <end>": stream.end_when, "the stop reason": reply.stop and reply.stop.path}
+    if reply.calls:
+        read["a tool's name"] = tuple(route + reply.calls.name for route in reply.calls.path)
+        read["a tool's arguments"] = tuple(route + reply.calls.arguments for route in reply.calls.path)
+    for what, path in read.items():
+        if path and not any(map(built, path)):
+            message = f"no stream rule builds {path_text(path[0])}, where {what} is read"
+            resolved.reading.misfit(element.span(), message, "add a rule that writes there, or correct a rule's to")
+    if reply.usage and not any(
+        built(root + route) for root in reply.usage.path for path in reply.usage.output for route in path
+    ):
+        warn("no stream rule builds the usage, so a stream would report none", "add a rule that copies it")
+    if not any(rule.emit == "text" for _, rule in writes):
+        warn("no stream rule delivers text, so it would come in one piece at the end", 'add emit="text" to a rule')
+    asks = vendor.fragment("streaming") or vendor.stream_settings.keys() & {"replace", "endpoint"}
+    if not asks and not (resolved.body and value_at(resolved.body.tree, ("stream",)) is True):
+        warn("nothing asks the vendor for a stream", "add <streaming> to <request>, or replace and with to <stream>")

@@ -1,0 +1,235 @@
+"""The endpoint: its syntax, its host, and whether it fits the family."""
+
+import re
+
+from llmvendor.descriptor.structure import MISSING_PART
+from llmvendor.descriptor.tree import Element
+from llmvendor.lint.rule import Rule, closest
+from llmvendor.lowering.build import stream_url
+from llmvendor.lowering.resolve import Resolved
+from llmvendor.lowering.shipped import FAMILIES, listing, shipped, vendors_at
+from llmvendor.lowering.url import Url, split_url
+from llmvendor.plan.urls import is_loopback
+
+BAD_ENDPOINT = Rule(
+    "bad-endpoint",
+    "error",
+    "An endpoint is an http or https URL. A call's model and key can be in its path or query, but not in its host.",
+    '<llmvendor type="openai" endpoint="«¦https://»api.openai.com/v1/responses"/>',
+)
+ENDPOINT_PATH = Rule(
+    "endpoint-path",
+    "error",
+    """The endpoint is the full URL of a blocking call: not an SDK's base URL, and not the URL of a stream. On a host
+    that we do not know, an unusual path is a warning.""",
+    '<llmvendor type="anthropic" endpoint="https://api.anthropic.com/v1«¦/messages»"/>',
+    optional=True,
+)
+WRONG_FAMILY = Rule(
+    "wrong-family",
+    "error",
+    "The endpoint's host or path speaks another API than the one that type names.",
+    '<llmvendor type="«openai¦anthropic»" endpoint="https://api.anthropic.com/v1/messages"/>',
+    optional=True,
+)
+LOOKALIKE_HOST = Rule(
+    "lookalike-host",
+    "error",
+    "The host is nearly a vendor's, but is not. Whoever owns it would get the key and the prompts.",
+    '<llmvendor type="openai" endpoint="https://api.«opnai¦openai».com/v1/responses"/>',
+    optional=True,
+)
+
+_HOST = re.compile(r"[^\W_](?:[\w.-]*\w)?\.?|\[[0-9a-fA-F:.]+\]")
+_DIALECTS = (*FAMILIES, "openai-compatible", "cohere", "ollama-native", "vertex-claude", "bedrock-claude")
+_BASE = re.compile(r"(?:.*/(?:v\d\w*|api|openai|anthropic|models?))?")
+
+
+def check(resolved: Resolved) -> bool:
+    """False if the descriptor is for another API, so that its templates would only repeat that."""
+    vendor, url = resolved.vendor, resolved.url
+    if stream := vendor.stream_settings.get("endpoint"):
+        _check_syntax(resolved, stream, split_url(stream.get("endpoint")))
+    if not vendor.endpoint and resolved.llm and "endpoint" not in resolved.reading.damaged:
+        span, help = resolved.layers[-1].span(), 'add endpoint="https://…", the full URL of a blocking call'
+        resolved.findings.add(MISSING_PART, span, "<llmvendor> has no endpoint, and inherits none", help)
+    if not url or not vendor.endpoint:
+        return True
+    element = resolved.layers[-1] if vendor.endpoint.source.shipped else vendor.endpoint
+    if not _check_syntax(resolved, element, url) or vendor.endpoint.source.shipped:
+        return True
+    if not resolved.at_home and not vendors_at(url.host) and not is_loopback(url.text):
+        _check_lookalike(resolved, element, url)
+    if vendor.about.get("route") and not _check_family(resolved, element, url):
+        return False
+    if not resolved.findings.found or resolved.findings.found[-1].rule is not ENDPOINT_PATH:
+        _check_stream_url(resolved, element, url)
+    return True
+
+
+def _check_syntax(resolved: Resolved, element: Element, url: Url) -> bool:
+    parts, fix = url.parts, None
+    if not url.text:
+        bounds, message, help = (0, 0), "the endpoint is empty", "give the URL, or remove the attribute to inherit one"
+    elif not url.scheme:
+        bounds, message, help = (0, len(url.text)), "the endpoint is not a URL", "start it with https://"
+        if re.match(r"(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:/|$)", url.text):
+            fix = ("http://" if is_loopback(f"http://{url.text}") else "https://") + url.text
+    elif url.scheme not in ("http", "https"):
+        bounds, message, help = parts.span("scheme"), f"{url.scheme}:// is not an HTTP URL", "write https"
+    elif foreign := re.search(r"\$?\{+[^/{}]*\}+|<[^/<>]*>|(?<=/)(?:\$\w+|YOUR[-_]\w+)", url.text):
+        bounds, message, help = (
+            foreign.span(),
+            f"nothing fills in {foreign[0]}",
+            "write the value, %model% or a %Variable%",
+        )
+        fix = "%model%" if "model" in foreign[0].lower() else None
+    elif blank := next((found for found in re.finditer(r"[^!-~]+|\\", url.text) if not found[0].isalnum()), None):
+        bounds, message, help = (
+            blank.span(),
+            "a URL cannot hold a space or this character",
+            "remove it, or percent-encode it",
+        )
+    elif not _HOST.fullmatch(parts["name"]) or ".." in parts["name"]:
+        bounds, message, help = parts.span("name"), "the endpoint has no valid host", "write https://host/path"
+    elif parts["port"] is not None and not (
+        re.fullmatch("[0-9]{1,5}", parts["port"]) and 0 < int(parts["port"]) < 65536
+    ):
+        bounds, message, help = parts.span("port"), "the port is not a number from 1 to 65535", "correct the port"
+    elif parts["fragment"]:
+        bounds, message, help = (
+            parts.span("fragment"),
+            "what follows # in a URL is never sent",
+            "remove it, or write %23",
+        )
+    else:
+        return True
+    resolved.findings.add(BAD_ENDPOINT, element.value_span("endpoint", *bounds), message, help, fix=fix)
+    return False
+
+
+def _check_lookalike(resolved: Resolved, element: Element, url: Url) -> None:
+    name = url.parts["name"].lower()
+    own = [host for hosts in listing("hosts").values() for host in hosts if not re.search(r"[*:]", host)]
+    domain, labels = ".".join(name.split(".")[-2:]), name.replace("-", ".")
+    disguised = next((host for host in own if labels.startswith(host.replace("-", ".")) and name != host), None)
+    meant = disguised or closest(name, own, 0.9)
+    sibling = next((host for host in own if host.split(".")[-2:] == name.split(".")[-2:]), None)
+    if not meant and not sibling:  # The same name under another top-level domain.
+        meant = next(
+            (host for host in own if host.rpartition(".")[0] == name.rpartition(".")[0] and host.count(".") > 1), None
+        )
+    span = element.value_span("endpoint", *url.parts.span("name"))
+    if meant and meant != name and not meant.endswith(f".{domain}"):
+        message, note = f"the host {name} looks like {meant}, but is not", "its owner would get the key and the prompts"
+        # A company's own proxy is often named for the vendor, under the company's domain.
+        proxy = bool(disguised) and not name.startswith(f"{meant}.") and name.count(".") > 2
+        resolved.findings.add(LOOKALIKE_HOST, span, message, f"did you mean {meant}?", note=note, certain=not proxy)
+    elif (meant := meant or sibling) and meant != name and domain not in ("googleapis.com", "aliyuncs.com", "ovh.net"):
+        message = f"{name} is not a host that we know this vendor's API to be on"
+        resolved.findings.add(LOOKALIKE_HOST, span, message, f"did you mean {meant}?", certain=False)
+
+
+def _selects(name: str) -> str:
+    family = shipped(name).listed("family")[0]
+    return f'type="{family}"' if family != "custom" and "-claude" not in name else f'extends="{name}"'
+
+
+def _check_family(resolved: Resolved, element: Element, url: Url) -> bool:
+    vendor, path = resolved.vendor, url.path
+    residents = (
+        []
+        if is_loopback(url.text)
+        else [name for name in vendors_at(url.host) if "*:" not in listing("hosts")[name][0]]
+    )
+    routed = vendor.routes(path)
+    if routed and (resolved.at_home or not residents):
+        _check_known_path(resolved, element, url)
+        return True
+    dialects = [name for name in (*residents, *_DIALECTS) if shipped(name).routes(path.rstrip("/"))]
+    dialects = [name for name in dialects if not vendor.routes(path.rstrip("/"))]
+    # Many hosts serve a copy of another API too, but under a path of its own, or beside their own at /v1.
+    strangers = [name for name in residents if not resolved.at_home and (not routed or shipped(name).api.get("closed"))]
+    if routed and re.search(rf"/(?:{'|'.join(FAMILIES)})/", path) and not path.startswith("/v1"):
+        strangers = []
+    if other := next(iter(dialects or strangers), None):
+        first = resolved.layers[0]
+        span = first.value_span("type" if "type" in first.attributes else "extends")
+        message = f"the endpoint is that of {shipped(other).about['title']}, which is another API than this family's"
+        help = f"write {_selects(other)}, or change the endpoint"
+        resolved.findings.add(WRONG_FAMILY, span, message, help, certain=bool(residents) or bool(dialects))
+        return False
+    if not routed:
+        _report_path(resolved, element, url)
+    return True
+
+
+def _usual_path(resolved: Resolved) -> str | None:
+    inherited = resolved.base.endpoint
+    return split_url(inherited.get("endpoint")).path if inherited and resolved.at_home else None
+
+
+def _report_path(resolved: Resolved, element: Element, url: Url) -> None:
+    vendor, path = resolved.vendor, url.path.rstrip("/")
+    ending = vendor.listed("route")[0].removeprefix("*").replace("/*:", "/models/*:").replace("*", "%model%")
+    usual = _usual_path(resolved)
+    streaming = vendor.stream_settings.get("with")
+    if streaming and path.endswith(suffix := streaming.get("with").partition("?")[0]):
+        message, sure = "the endpoint is the URL of a stream, which is derived from it", True
+        meant = path.removesuffix(suffix) + vendor.stream_settings["replace"].get("replace")
+    elif vendor.routes(path):
+        message, meant, sure = "the endpoint ends in a slash", path, resolved.at_home
+    elif _BASE.fullmatch(path):
+        message, sure = "the endpoint is a base URL, not the full URL of a call", resolved.at_home or bool(path)
+        stem = re.sub(r"/models?$", "", path) or ("/v1" if "%" not in ending else "")
+        meant = usual if usual and usual.startswith(path) and "%Gcp" not in usual else stem + ending
+    else:
+        message, sure = f"the endpoint's path does not end in {ending}", resolved.at_home
+        meant = usual if usual and "%Gcp" not in usual else f"…{ending}"
+    span = element.value_span("endpoint", *(url.parts.span("path") if url.path else (0, url.parts.end("path"))))
+    fix = None if "…" in meant or not sure else meant if url.path else url.text[: url.parts.end("path")] + meant
+    certain = sure and (resolved.at_home or "stream" in message)
+    resolved.findings.add(
+        ENDPOINT_PATH,
+        span,
+        message,
+        f"write the path {meant}",
+        note="the call would get a 404",
+        fix=fix,
+        certain=certain,
+    )
+
+
+def _check_known_path(resolved: Resolved, element: Element, url: Url) -> None:
+    span, usual = element.value_span("endpoint", *url.parts.span("path")), _usual_path(resolved)
+    if "/deployments/" in url.path and resolved.at_home and "api-version=" not in url.query:
+        resolved.findings.add(ENDPOINT_PATH, span, "a deployment's URL needs its api-version", "add ?api-version=…")
+    elif doubled := re.search(r"(/v\d\w*|/chat/completions|/)\1", url.path):
+        span = element.value_span(
+            "endpoint", url.parts.start("path") + doubled.start(), url.parts.start("path") + doubled.end()
+        )
+        message = f"the endpoint's path has {doubled[1]} twice"
+        resolved.findings.add(ENDPOINT_PATH, span, message, "remove one", fix=doubled[1], certain=resolved.at_home)
+    elif (
+        usual
+        and "%" not in usual
+        and "*" not in resolved.vendor.about.get("hosts", "").replace("*.api.", "").replace("*:", "")
+    ):
+        # Some vendors answer with and without /v1, or under a beta prefix.
+        stem = usual.removesuffix(resolved.base.listed("route")[0].lstrip("*"))
+        if stem and resolved.base.routes(usual) and not url.path.startswith(stem + "/"):
+            message = f"this vendor's API is not at {url.path}"
+            certain = bool(resolved.vendor.api.get("closed"))
+            resolved.findings.add(ENDPOINT_PATH, span, message, f"write the path {usual}", fix=usual, certain=certain)
+
+
+def _check_stream_url(resolved: Resolved, element: Element, url: Url) -> None:
+    replace = resolved.vendor.stream_settings.get("replace")
+    if resolved.vendor.stream and replace and not replace.source.shipped and stream_url(resolved, url) is None:
+        message = f"the endpoint's path does not end in {replace.get('replace')}"
+        resolved.reading.misfit(replace.value_span("replace"), message, "give the end of the endpoint's path")
+    if "alt=sse" in url.query and replace:
+        at = url.text.index("alt=sse")
+        span = element.value_span("endpoint", at, at + len("alt=sse"))
+        message = "alt=sse belongs to the stream's URL, which is derived"
+        resolved.findings.add(ENDPOINT_PATH, span, message, "remove it", certain=False)

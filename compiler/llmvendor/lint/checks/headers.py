@@ -1,0 +1,124 @@
+"""Headers: their syntax, who owns them, and how they carry the key."""
+
+import re
+
+from llmvendor.descriptor.tree import Element
+from llmvendor.lint.checks.template import FOREIGN, FOREIGN_PLACEHOLDER
+from llmvendor.lint.rule import Rule, closest
+from llmvendor.lowering.resolve import Resolved
+
+BAD_HEADER = Rule(
+    "bad-header",
+    "error",
+    """A header's name is one word and its value one line. Headers that describe the connection or the body's framing
+    are set by the transport.""",
+    '<header name="«Content-Length¦X-Length»" value="12"/>',
+)
+AUTH_SCHEME = Rule(
+    "auth-scheme",
+    "error",
+    "The key is not sent in the way that the vendor reads it, so every call would get a 401.",
+    '<header name="Authorization" value="«¦Bearer »%apikey%"/>',
+    optional=True,
+)
+HEADER_VALUE = Rule(
+    "header-value",
+    "warning",
+    "A header is nearly one that the vendor reads, or has a value that it does not take.",
+    '<llmvendor type="anthropic">\n  <header name="anthropic-«verison¦version»" value="2023-06-01"/>\n</llmvendor>',
+)
+
+_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_TRANSPORT_OWNS = (
+    *("host", "content-length", "transfer-encoding", "connection", "keep-alive", "upgrade"),
+    *("te", "trailer", "expect", "accept-encoding", "content-encoding"),
+)
+
+
+def check(resolved: Resolved, fits_family: bool) -> None:
+    own = [header for layer in resolved.layers for header in layer.all("header")]
+    sound = [header for header in own if _check_syntax(resolved, header)]
+    keyed = [header for header in sound if "%apikey%" in header.get("value")]
+    accepted = resolved.vendor.api.get("keyheaders", "").split() if fits_family else []
+    # A second header with the key may be for a gateway.
+    reaches_vendor = any(header.get("name").lower() in accepted for header in keyed)
+    for header in sound:
+        if header in keyed:
+            _check_scheme(resolved, header, accepted, reaches_vendor)
+        else:
+            _check_against_inherited(resolved, header)
+
+
+def _check_syntax(resolved: Resolved, header: Element) -> bool:
+    name, value, findings = header.get("name"), header.get("value"), resolved.findings
+    if not _NAME.fullmatch(name):
+        fix = mended if _NAME.fullmatch(mended := name.rstrip(": ").replace(" ", "-")) else None
+        help = "a header's name has letters, digits and hyphens, with no space or colon"
+        findings.add(BAD_HEADER, header.value_span("name"), f"{name!r} is not a valid header name", help, fix=fix)
+    elif name.lower() in _TRANSPORT_OWNS:
+        findings.add(
+            BAD_HEADER, header.value_span("name"), f"the transport sets the {name} header", "remove the header"
+        )
+    elif illegal := re.search(r"[^ -~]", value):
+        message = "a header's value cannot hold a line break, a control character or one outside ASCII"
+        findings.add(BAD_HEADER, header.value_span("value", *illegal.span()), message, "remove the character")
+    elif name.lower() == "content-type" and "json" not in value.lower():
+        message = f"the body is JSON, so its Content-Type is not {value}"
+        findings.add(BAD_HEADER, header.value_span("value"), message, "write application/json", fix="application/json")
+    elif "%apikey%" not in value and (foreign := FOREIGN.search(value)):
+        fix = "%apikey%" if re.search("(?i)key|token|secret", foreign[0]) else None
+        help = "write %apikey% for the key, which apikeyref names, or %Name% for a variable"
+        findings.add(
+            FOREIGN_PLACEHOLDER,
+            header.value_span("value", *foreign.span()),
+            f"nothing fills in {foreign[0]}",
+            help,
+            fix=fix,
+        )
+    else:
+        return True
+    return False
+
+
+def _check_scheme(resolved: Resolved, header: Element, accepted: list[str], reaches_vendor: bool) -> None:
+    name, value = header.get("name"), header.get("value")
+    near = closest(name, [*accepted, "authorization"], 0.85)
+    misspelt = near is not None and near != name.lower()
+    if name.lower() not in accepted and not reaches_vendor and ((resolved.at_home and accepted) or misspelt):
+        meant = near or accepted[0]
+        meant, wanted = ("Authorization", "Bearer %apikey%") if meant == "authorization" else (meant, "%apikey%")
+        message, help = f"the vendor does not read its key from {name}", f'write name="{meant}" value="{wanted}"'
+        edits = [(header.value_span("value"), wanted)]
+        resolved.findings.add(
+            AUTH_SCHEME, header.value_span("name"), message, help, fix=meant, edits=edits, certain=resolved.at_home
+        )
+    elif name.lower() in (*accepted, "authorization"):
+        wanted = "Bearer %apikey%" if name.lower() == "authorization" else "%apikey%"
+        scheme = value.partition("%")[0]
+        slip = scheme.lower() != "bearer " and closest(scheme.strip(" :"), ["Bearer"]) is not None
+        if value.lower().split() != wanted.lower().split() and (
+            slip or (accepted and (resolved.at_home or not scheme or wanted[0] == "%"))
+        ):
+            message = f"the {name} header must be {wanted}"
+            span, note = header.value_span("value"), "every call would get a 401"
+            certain = resolved.at_home or slip
+            resolved.findings.add(
+                AUTH_SCHEME,
+                span,
+                message,
+                f'write value="{wanted}"',
+                note=note,
+                fix=wanted if certain else None,
+                certain=certain,
+            )
+
+
+def _check_against_inherited(resolved: Resolved, header: Element) -> None:
+    name, value, inherited = header.get("name").lower(), header.get("value"), resolved.base.headers
+    if name in inherited and re.fullmatch(r"\d{4}-\d\d-\d\d", usual := inherited[name].get("value")):
+        if not re.fullmatch(r"20\d\d-\d\d-\d\d", value):
+            message = f"{name} takes a date, such as {usual}"
+            resolved.findings.add(HEADER_VALUE, header.value_span("value"), message, f"write {usual}")
+    elif name not in inherited and (meant := closest(name, inherited, 0.85)):
+        message = f"{header.get('name')} is nearly the header {meant}"
+        resolved.findings.add(HEADER_VALUE, header.value_span("name"), message, f"did you mean {meant}?")

@@ -1,0 +1,146 @@
+"""Limits that cannot hold, or that contradict each other."""
+
+from llmvendor.descriptor.jsonpath import path_text
+from llmvendor.descriptor.structure import BAD_VALUE
+from llmvendor.descriptor.tree import Element
+from llmvendor.knowledge.models import catalog
+from llmvendor.lint.checks.template import source_of
+from llmvendor.lint.rule import Rule
+from llmvendor.lowering.body import MISSING
+from llmvendor.lowering.build import default_max_tokens
+from llmvendor.lowering.resolve import Resolved
+from llmvendor.plan.template import holes_in
+
+NO_PRICE = Rule(
+    "no-price",
+    "error",
+    """A cost ceiling needs a list of models, each with a price from the descriptor or the shipped table. A model that
+    the table lacks needs both inputprice and outputprice.""",
+    '<llm name="main" apikeyref="MY_KEY" costceiling="5">\n'
+    '  <llmvendor type="openai" endpoint="https://llm.example.com/v1/chat/completions">\n'
+    '    <models><model name="house"«¦ inputprice="1" outputprice="4"»/></models>\n  </llmvendor>\n</llm>',
+)
+TOKEN_LIMIT = Rule(
+    "token-limit",
+    "error",
+    "The template's limit on output tokens is above maxtokensperrequest, or above what the model can write.",
+    '<llm name="main" apikeyref="MY_KEY" maxtokensperrequest="512">\n  <llmvendor type="anthropic">\n'
+    '    <set at="max_tokens">«4096¦256»</set>\n  </llmvendor>\n</llm>',
+    optional=True,
+)
+IDLE_LIMIT = Rule(
+    "contradictory-limits",
+    "warning",
+    "A limit can never apply, cannot be enforced, or leaves no room for a call.",
+    '<llm name="main" apikeyref="MY_KEY"« costperiod="day"¦»>\n  <llmvendor type="openai"/>\n</llm>',
+)
+
+
+def check(resolved: Resolved) -> None:
+    _check_token_limit(resolved)
+    _check_prices(resolved)
+    if resolved.llm:
+        _check_together(resolved, resolved.llm)
+
+
+def _check_token_limit(resolved: Resolved) -> None:
+    body = resolved.body
+    if not body or body.limit is MISSING:
+        return
+    snake_case = tuple("".join(f"_{c.lower()}" if c.isupper() else c for c in str(step)) for step in body.limit_at)
+    spellings = [body.limit_at, snake_case, body.limit_at[:-1] + snake_case[-1:], snake_case[:-1] + body.limit_at[-1:]]
+    sources = [source for place in spellings if (source := source_of(resolved, place))]
+    text, location = next(
+        (each for each in sources if each[1] in each[0].values), sources[0] if sources else (None, ())
+    )
+    if text is None:
+        return
+    span, name, value = text.span(location), path_text(body.limit_at), body.limit
+    cap = int(resolved.setting("maxtokensperrequest") or 0)
+    known = catalog(resolved.vendor.about.get("catalog", "")) if resolved.at_home else None
+    most = {
+        model: facts.max_output
+        for model in resolved.models
+        if known and (facts := known.find(model)) and facts.max_output
+    }
+    if type(value) is not int or value < 1:
+        fix = value if isinstance(value, str) and value.isascii() and value.isdigit() and value[0] != "0" else None
+        message = f'"{name}" must be a whole number above 0'
+        resolved.findings.add(BAD_VALUE, span, message, "write an integer without quotes, or leave it out", fix=fix)
+    elif cap and value > cap:
+        message = f'the template asks for {value} tokens in "{name}", but maxtokensperrequest is {cap}'
+        resolved.findings.add(TOKEN_LIMIT, span, message, f"write at most {cap}, or raise maxtokensperrequest")
+    elif most and value > most[model := min(most, key=most.__getitem__)]:
+        message = f'"{name}" is {value}, and {model} writes at most {most[model]} tokens'
+        resolved.findings.add(TOKEN_LIMIT, span, message, f"write at most {most[model]}", certain=False)
+
+
+def _check_prices(resolved: Resolved) -> None:
+    models, ceiling = resolved.vendor.models, resolved.setting("costceiling")
+    if (
+        resolved.llm
+        and ceiling
+        and not models
+        and "models" not in resolved.reading.damaged
+        and "model" not in resolved.reading.damaged
+    ):
+        message = "costceiling needs a price for each model, and no models are listed"
+        resolved.findings.add(NO_PRICE, resolved.llm.name_span("costceiling"), message, "add <models>, with each model")
+    for element in models.children if models else ():
+        partial = any(name.endswith("price") for name in element.attributes)
+        if (
+            (ceiling or partial)
+            and not resolved.models[element.get("name")].prices
+            and not any(name not in element.attributes for name in element.written)
+        ):
+            message = f"{element.get('name')} has no known price" + ", so costceiling cannot be kept" * bool(ceiling)
+            help = "give inputprice and outputprice, in dollars a million tokens"
+            resolved.findings.add(NO_PRICE, element.value_span("name"), message, help)
+
+
+def _check_together(resolved: Resolved, llm: Element) -> None:
+    def number(attribute: str, default: float = 0) -> float:
+        return float(llm.get(attribute) or default)
+
+    def report(attribute: str, message: str, help: str) -> None:
+        resolved.findings.add(IDLE_LIMIT, llm.name_span(attribute), message, help)
+
+    if (
+        llm.get("costperiod", "total") != "total"
+        and not llm.get("costceiling")
+        and "costceiling" not in resolved.reading.damaged
+    ):
+        report(
+            "costperiod",
+            "costperiod renews a budget, and there is no costceiling",
+            "add costceiling, or remove costperiod",
+        )
+    if number("maxconcurrent") > number("maxrequestspermin", 1e12) and number("timeout", 600) <= 60:
+        report("maxconcurrent", "maxconcurrent is never reached under this maxrequestspermin and timeout", "lower it")
+    for attribute in ("connecttimeout", "idletimeout"):
+        if number(attribute) > number("timeout", 600):
+            report(
+                attribute,
+                f"{attribute} is longer than timeout, which covers the whole call",
+                "lower it, or raise timeout",
+            )
+    limited = next((name for name in ("maxtokensperrequest", "costceiling") if llm.get(name)), None)
+    if (
+        limited
+        and resolved.body
+        and "maxtokens" not in holes_in(resolved.body.tree)
+        and "requesttemplate" not in resolved.reading.damaged
+    ):
+        report(
+            limited,
+            f"{limited} cannot hold: the body has no limit on output tokens",
+            "put %maxtokens% where the vendor reads one",
+        )
+    tokens = default_max_tokens(resolved)
+    for model in resolved.models.values() if llm.get("costceiling") else ():
+        if model.prices and (cost := tokens * model.prices[0].output / 1e6) > number("costceiling"):
+            message = (
+                f"one call to {model.name} reserves ${cost:.4g} for {tokens} output tokens, which is above costceiling"
+            )
+            report("costceiling", message, "raise costceiling, or lower maxtokensperrequest")
+            break

@@ -1,0 +1,112 @@
+"""Finds secrets in raw text, so that they are masked even in a file that does not parse."""
+
+import re
+from functools import cache
+
+MASK = "********"
+
+KEY_SHAPE = re.compile(
+    r"(?<![\w-])(?:"
+    r"(?:sk-|gsk_|xai-|csk-|pplx-|tgp_v1_|fw_|nvapi-|hf_|r8_|ghp_|github_pat_|AIza|AQ\.|ya29\.|ABSK|bedrock-api-key-)"
+    r"(?=[\w.+=-]*?[A-Za-z0-9]{16}|[a-z0-9_.-]*[A-Z][\w.-]*\d)[\w.+/=-]{20,}"
+    r"|A[KS]IA[A-Z0-9]{16}\b|dapi[0-9a-f]{32}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}|[0-9a-f]{32}\.[A-Za-z0-9]{16}\b"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^<\"]*)"
+)
+_SECRET_WORD = (
+    r"(?:api[-_.]?key|secret(?:[-_]?access)?(?:[-_]?key)?|password|passwd|pwd|credentials?|authorization|auth|bearer"
+    r"|cookie|token|(?:access|subscription|private|functions|auth|app|license)[-_]?key)"
+)
+_SECRET_NAME = re.compile(rf"(?:key|pass|sig|signature|[\w.-]*{_SECRET_WORD})", re.IGNORECASE)
+_NOT_SECRET = re.compile(r"(?:eos|bos|pad|stop|unk|end|continuation|page|next|per|max|idempotency)[-_]?token$", re.I)
+_SCHEME = re.compile(r"(?:bearer|basic|token|key|api-?key)(?:\s+|$)", re.IGNORECASE)
+_STAND_IN = re.compile(r"%[\w.-]+%|\$\{?[A-Za-z_]\w*\}|\{\{.*\}\}|^\{\w+\}$|^\$[A-Z_][A-Z0-9_]*$|^%\w+$|^api_?key%$")
+
+
+def names_a_secret(name: str) -> bool:
+    return len(name) < 100 and _SECRET_NAME.fullmatch(name) is not None and not _NOT_SECRET.search(name)
+
+
+def literal_part(value: str) -> tuple[int, int] | None:
+    """Where a credential's value has a literal: after its scheme, unless a placeholder stands there."""
+    start = scheme.end() if (scheme := _SCHEME.match(value)) else 0
+    return None if start == len(value) or _STAND_IN.search(value[start:]) else (start, len(value))
+
+
+def is_reference(value: str) -> bool:
+    """Whether an apikeyref reads as the name of a variable or file, rather than as a key."""
+    name = re.sub(r"(?i)^env:\s*", "", value)
+    if KEY_SHAPE.search(value):
+        return False
+    if name.lower().startswith("file:") or name.startswith(("/", "./", "~")):
+        return True
+    return not any(
+        len(word) >= 20 and (re.search(r"\d.*[A-Za-z].*\d", word) or len(re.findall("[a-z][A-Z]", word)) > 5)
+        for word in name.replace("-", "").split("_")
+    ) and not re.match(r"(?i)sk-|gsk_|bearer\s", name)
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    quoted = r"""(?:"([^"\n]*)|'([^'\n]*)|[“‘]([^”’\n]*)|([^\s"'<>&,}]{1,2000}))"""  # noqa: RUF001
+    assigned = rf"""(?<![\w.-])([\w.-]{{1,80}})(?=(?:["'”]|&quot;)?(?:\s*[=:]\s*(?:&quot;)?{quoted}))"""
+    elsewhere = r"""(?i)://([^\s/"'<>]{1,2000})@|\b(?:bearer|basic)\s+([^\s"'<>]{8,})"""
+    return re.compile(assigned), re.compile(r"<(?i:\w*head|var)[^<]*"), re.compile(elsewhere)
+
+
+def secret_ranges(text: str) -> list[tuple[int, int]]:
+    """Errs on the side of hiding too much."""
+    assigned, pair, elsewhere = _patterns()
+    ranges = [found.span() for found in KEY_SHAPE.finditer(text)]
+
+    def hide(found: re.Match[str]) -> None:
+        group = found.lastindex or 0
+        if part := literal_part(found[group]):
+            ranges.append((found.start(group) + part[0], found.start(group) + part[1]))
+
+    for found in assigned.finditer(text):
+        name, value = found[1], found[found.lastindex or 0]
+        slot = name == "key" and value.lower().endswith("index")
+        if (names_a_secret(name) and not slot) or (name.lower().endswith("ref") and not is_reference(value)):
+            hide(found)
+    for found in re.finditer(r"<([\w.-]+)>\s*(?:<!\[CDATA\[)?([^<\]]+)", text):
+        if names_a_secret(found[1]):
+            hide(found)
+    for tag in pair.finditer(text):
+        attributes = list(assigned.finditer(text, *tag.span()))
+        names = [found for found in attributes if names_a_secret(found[found.lastindex or 0].strip(" :"))]
+        for found in attributes if names else ():
+            if found not in names:
+                hide(found)
+    for found in elsewhere.finditer(text):
+        hide(found)
+    return merged(ranges)
+
+
+def merged(ranges: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    result: list[tuple[int, int]] = []
+    for start, end in sorted(ranges):
+        if result and start <= result[-1][1]:
+            result[-1] = result[-1][0], max(end, result[-1][1])
+        elif end > start:
+            result.append((start, end))
+    return result
+
+
+def masked(text: str, ranges: list[tuple[int, int]], start: int = 0, end: int | None = None) -> str:
+    """Part of a text, with the ranges hidden."""
+    end = len(text) if end is None else end
+    pieces = []
+    for first, last in ranges:
+        if first < end and last > start:
+            pieces += [text[start : max(start, first)], MASK]
+            start = min(last, end)
+    return "".join([*pieces, text[start:end]])
+
+
+def printable(text: str) -> str:
+    """Text that cannot move a terminal's cursor, or start a line of its own."""
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
+    )

@@ -1,0 +1,63 @@
+"""A rule: its stable name, and the explanation and examples that feed `explain`, the docs and the tests."""
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from llmvendor.diagnostic import Severity
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+RULES: dict[str, "Rule"] = {}
+_CHOICE = re.compile(r"«(.*?)¦(.*?)»", re.DOTALL)
+_WRAPPERS = (
+    (("<llm ", "<psySpec", "<?xml", "<!--"), '<llm name="main" apikeyref="MY_KEY">', "</llm>"),
+    (
+        ("<llmvendor",),
+        '<llmvendor type="openai" endpoint="https://api.openai.com/v1/chat/completions">',
+        "</llmvendor>",
+    ),
+)
+
+
+class Rule:
+    """In `example`, «bad¦good» marks what differs. Children of <llm> or <llmvendor> get their parents added.
+
+    A rule that is not `optional` cannot be suppressed: no plan can be built past it, or it guards a secret.
+    """
+
+    def __init__(self, name: str, severity: Severity, explanation: str, example: str, optional: bool = False) -> None:
+        self.name, self.severity, self.optional = name, severity, optional or severity == "warning"
+        self.explanation = " ".join(explanation.split())
+        self.summary = self.explanation.split(". ")[0].removesuffix(".") + "."
+        self._example = example
+        RULES[name] = self
+
+    def example(self, good: bool) -> str:
+        text = re.sub(r"\n\s*\n", "\n", _CHOICE.sub(r"\2" if good else r"\1", self._example))
+        opening = _CHOICE.sub(r"\1", self._example)
+        needed = next((depth for depth, (starts, *_) in enumerate(_WRAPPERS) if opening.startswith(starts)), 2)
+        for _, start, end in reversed(_WRAPPERS[:needed]):
+            text = "\n".join([start, *(f"  {line}" for line in text.splitlines()), end])
+        return text
+
+
+def closest(word: str, choices: "Iterable[str]", cutoff: float = 0.75) -> str | None:
+    """The choice that was probably meant, if one is close."""
+    return _closest(word[:100], tuple(choices), cutoff)
+
+
+def squashed(word: str) -> str:
+    return word.casefold().replace("_", "").replace("-", "")
+
+
+@lru_cache(maxsize=4096)
+def _closest(word: str, choices: tuple[str, ...], cutoff: float) -> str | None:
+    from difflib import get_close_matches
+
+    by_spelling = {squashed(choice): choice for choice in choices}
+    spelling = squashed(word)
+    swapped = [other for other in by_spelling if len(other) > 2 and sorted(other) == sorted(spelling)]
+    matches = get_close_matches(spelling, by_spelling, 1, cutoff) or swapped
+    return by_spelling[matches[0]] if matches else None

@@ -1,0 +1,68 @@
+"""Applies suppression comments and the project's settings to findings."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+
+from msgspec.structs import replace
+
+from llmvendor.descriptor.source import Source, Span
+from llmvendor.descriptor.tree import Element
+from llmvendor.lint.findings import Finding, Findings
+from llmvendor.lint.rule import RULES, Rule, closest
+from llmvendor.lint.settings import Settings
+
+BAD_SUPPRESSION = Rule(
+    "bad-suppression",
+    "warning",
+    """<!-- llmvendor: ignore RULE, RULE --> covers the next element, or its own line if it follows a tag there;
+    ignore-file covers the file. It must name rules that exist. An inline secret, and a mistake that leaves no plan to
+    build, cannot be suppressed.""",
+    '<!-- llmvendor: ignore «retired¦retired-model» -->\n<llm name="main" apikeyref="MY_KEY">\n'
+    '  <llmvendor type="openai"/>\n</llm>',
+)
+
+_COMMENT = re.compile(r"<!--\s*llmvendor:\s*([\w-]*)([^<>]*?)-->")
+
+
+def _ranges(source: Source, top: list[Element], findings: Findings) -> dict[str, list[tuple[int, int]]]:
+    elements = [element for each in top for element in each.walk()]
+    ranges: dict[str, list[tuple[int, int]]] = {}
+    for comment in _COMMENT.finditer(source.text):
+        line_start, line_end = source.line_bounds(comment.start())
+        following = bisect_left(elements, comment.end(), key=lambda element: element.start)
+        if comment[1] == "ignore-file":
+            bounds = 0, len(source.text)
+        elif following < len(elements) and (
+            elements[following].start < line_end or not source.text[line_start : comment.start()].strip()
+        ):
+            bounds = comment.start(), elements[following].outer_span().end
+        else:
+            bounds = line_start, line_end
+        names = list(re.finditer(r"[\w-]+", comment[2].partition(":")[0]))
+        if comment[1] not in ("ignore", "ignore-file") or not names:
+            help = "write <!-- llmvendor: ignore RULE -->, or ignore-file"
+            findings.add(BAD_SUPPRESSION, Span(source, *comment.span()), "this comment suppresses nothing", help)
+            continue
+        for name in names:
+            span = Span(source, comment.start(2) + name.start(), comment.start(2) + name.end())
+            if name[0] not in RULES:
+                meant = closest(name[0], RULES, 0.6)
+                help = f"did you mean {meant}?" if meant else "`llmvendor explain` lists the rules"
+                findings.add(BAD_SUPPRESSION, span, f"no rule is named {name[0]}", help)
+            ranges.setdefault(name[0], []).append(bounds)
+    return ranges
+
+
+def remaining(findings: Findings, files: dict[Source, list[Element]], settings: Settings) -> list[Finding]:
+    ranges = {source: _ranges(source, top, findings) for source, top in files.items() if "llmvendor:" in source.text}
+    kept = []
+    for finding in findings.found:
+        name, span = finding.rule.name, finding.span
+        covered = any(start <= span.start < end for start, end in ranges.get(span.source, {}).get(name, ()))
+        if not (covered or name in settings.ignore):
+            kept.append(replace(finding, severity="error") if name in settings.error else finding)
+        elif finding.severity == "error" and not finding.rule.optional:
+            kept.append(replace(finding, note=f"{name} cannot be suppressed"))
+    return kept

@@ -1,0 +1,1 @@
+"""Resolves inheritance and lowers a descriptor to a plan."""

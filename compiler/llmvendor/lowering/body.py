@@ -1,0 +1,123 @@
+"""Builds the request body from a template, the inherited fields and the token limit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from llmvendor.knowledge.shapes import camel_case
+from llmvendor.lowering.definition import Definition
+from llmvendor.plan.template import holes_in
+from llmvendor.plan.types import Location
+
+MISSING: Any = object()
+
+
+class Body(Struct):
+    tree: Any
+    limit: Any = MISSING
+    """The template's own value for the token limit."""
+    limit_at: Location = ()
+
+
+def value_at(tree: Any, location: Location) -> Any:
+    step: Any
+    for step in location:
+        if (isinstance(tree, dict) and step in tree) or (
+            isinstance(tree, list) and isinstance(step, int) and step < len(tree)
+        ):
+            tree = tree[step]
+        else:
+            return MISSING
+    return tree
+
+
+def with_value(tree: Any, location: Location, value: Any) -> Any:
+    """A copy with a field set, or removed if the value is MISSING."""
+    if not location:
+        return value
+    if value is MISSING and value_at(tree, location) is MISSING:
+        return tree
+    changed = dict(tree) if isinstance(tree, dict) else {}
+    changed[location[0]] = with_value(changed.get(location[0]), location[1:], value)
+    return {key: item for key, item in changed.items() if item is not MISSING}
+
+
+def leaves(tree: Any, location: Location = ()) -> Iterator[tuple[Location, Any]]:
+    if isinstance(tree, dict | list):
+        for step, item in tree.items() if isinstance(tree, dict) else enumerate(tree):
+            yield from leaves(item, (*location, step))
+    else:
+        yield location, tree
+
+
+def hole_location(tree: Any, hole: str) -> Location | None:
+    return next((location for location, value in leaves(tree) if value == f"%{hole}%"), None)
+
+
+def canonical(tree: Any, keep_order: bool = False) -> Any:
+    """Sorts fields, except a schema's properties, whose order guides the model."""
+    if isinstance(tree, dict):
+        return {key: canonical(tree[key], key == "properties") for key in (tree if keep_order else sorted(tree))}
+    return [canonical(item) for item in tree] if isinstance(tree, list) else tree
+
+
+def build_body(vendor: Definition, template: Any) -> Body:
+    tree = _respelt(template, 2) if vendor.api.get("snakecase") else template
+    if not isinstance(tree, dict):
+        return Body(tree)
+    for edit in vendor.edits:
+        if not edit.under_template or (edit.value and value_at(tree, edit.location) is MISSING):
+            tree = with_value(tree, edit.location, edit.value.tree if edit.value else MISSING)
+    body = Body(_with_conversation(vendor, tree))
+    removed = [edit.location for edit in vendor.edits if not edit.value and not edit.under_template]
+    places = [place for place in (vendor.limit_at, *vendor.limit_also) if place]
+    used = [place for place in places if value_at(tree, place) is not MISSING]
+    for place in used or [place for place in places[:1] if vendor.limit_at and place not in removed]:
+        if (value := value_at(tree, place)) not in (MISSING, "%maxtokens%") and body.limit is MISSING:
+            body.limit, body.limit_at = value, place
+        body.tree = with_value(body.tree, place, "%maxtokens%")
+    return body
+
+
+def _respelt(tree: Any, depth: int) -> Any:
+    """The fields that patches merge into must be spelt as the patches spell them."""
+    if not isinstance(tree, dict) or not depth:
+        return tree
+    return {camel_case(key): _respelt(item, depth - 1) if key.endswith("onfig") else item for key, item in tree.items()}
+
+
+def _with_conversation(vendor: Definition, tree: dict[str, Any]) -> Any:
+    """Where a user turn's text is exactly %input%, the conversation takes that turn's place."""
+    place = vendor.inherited_template and hole_location(vendor.inherited_template.tree, "messages")
+    holes = holes_in(tree)
+    if not place or holes.count("input") != 1 or "messages" in holes:
+        return tree
+    turns = value_at(tree, place[:-1])
+    turns = turns if isinstance(turns, list) else [turns]
+    parts = vendor.fragment("user") and _filled(vendor.fragment("user"), "%parts%", vendor.fragment("text"))
+    forms = [_filled(form, "%text%", "%input%") for form in (vendor.fragment("plain"), parts) if form]
+    for index, turn in enumerate(turns):
+        if turn == "%input%" or (holes_in(turn) == ["input"] and any(_says_no_more(turn, form) for form in forms)):
+            return with_value(tree, place[:-1], [*turns[:index], "%messages%", *turns[index + 1 :]])
+    return tree
+
+
+def _filled(tree: Any, hole: str, value: Any) -> Any:
+    if isinstance(tree, dict):
+        return {key: _filled(item, hole, value) for key, item in tree.items()}
+    return [_filled(item, hole, value) for item in tree] if isinstance(tree, list) else value if tree == hole else tree
+
+
+def _says_no_more(turn: Any, form: Any) -> bool:
+    """A turn with anything else in it, such as a cache mark, cannot be replaced without losing that."""
+    if isinstance(form, list):
+        items = turn if isinstance(turn, list) else [turn]
+        return len(items) == len(form) and all(map(_says_no_more, items, form))
+    if isinstance(turn, dict) and isinstance(form, dict):
+        return all(
+            _says_no_more(item, form.get(key, "message" if key == "type" else MISSING)) for key, item in turn.items()
+        )
+    return bool(turn == form)

@@ -1,0 +1,92 @@
+"""A vendor definition: what an <llmvendor> element and all that it extends add up to."""
+
+from __future__ import annotations
+
+from copy import copy
+from fnmatch import fnmatchcase
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from llmvendor.descriptor.jsontext import JsonText
+from llmvendor.descriptor.tree import Element
+from llmvendor.plan.types import (
+    ErrorRules,
+    Fragment,
+    Location,
+    Param,
+    Path,
+    ReplyRules,
+    StreamRules,
+    Strict,
+    TurnRules,
+)
+
+
+class BodyEdit(Struct, frozen=True):
+    """A <set>, or with no value a <remove>."""
+
+    location: Location
+    value: JsonText | None
+    element: Element
+    under_template: bool = False
+    """A later template has its say first."""
+
+
+class FieldFact(Struct, frozen=True):
+    routes: Path
+    element: Element
+
+
+class Definition(Struct):
+    name: str = "custom"
+    """The nearest shipped vendor."""
+    about: dict[str, str] = {}
+    api: dict[str, str] = {}
+    field_facts: tuple[FieldFact, ...] = ()
+    variables: dict[str, str] = {}
+    endpoint: Element | None = None
+    headers: dict[str, Element] = {}
+    header_spellings: dict[str, str] = {}
+    signing: Element | None = None
+    models: Element | None = None
+
+    template: JsonText | None = None
+    inherited_template: JsonText | None = None
+    """The last template before `template` that had a conversation."""
+    edits: tuple[BodyEdit, ...] = ()
+    limit_at: Location = ()
+    limit_also: tuple[Location, ...] = ()
+    fragments: dict[str, tuple[Fragment, ...]] = {}
+    params: dict[str, Param] = {}
+    strict: Strict | None = None
+    instruction: str = ""
+    request: dict[str, str] = {}
+
+    reply: ReplyRules = ReplyRules((), TurnRules("text"))
+    usual_paths: Path = ()
+    own_path: Element | None = None
+    """A <responsetemplate> that departs from the inherited text rule."""
+    stream: StreamRules | None = None
+    stream_settings: dict[str, Element] = {}
+    """For each attribute of <stream>, the element that set it last."""
+    errors: ErrorRules = ErrorRules()
+
+    def derive(self) -> Definition:
+        copies: dict[str, Any] = {name: copy(getattr(self, name)) for name in _MAPPINGS}
+        return replace(self, **copies)
+
+    def listed(self, attribute: str) -> list[str]:
+        return self.about.get(attribute, "").split()
+
+    def fragment(self, kind: str) -> Any:
+        """The JSON of the kind's last fragment, which is the one for any model."""
+        fragments = self.fragments.get(kind)
+        return fragments[-1].json.tree() if fragments and fragments[-1].json else None
+
+    def routes(self, path: str) -> bool:
+        return any(fnmatchcase(path, pattern) for pattern in self.listed("route"))
+
+
+_MAPPINGS = ("api", "variables", "headers", "header_spellings", "fragments", "params", "request", "stream_settings")

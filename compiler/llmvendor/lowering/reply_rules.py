@@ -1,0 +1,117 @@
+"""Lowers <responsetemplate>, <reply> and <errors>."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from msgspec.structs import replace
+
+from llmvendor.descriptor.tree import Element
+from llmvendor.lowering.definition import Definition
+from llmvendor.lowering.reading import Reading
+from llmvendor.plan.template import TURN_HOLES
+from llmvendor.plan.types import CallRules, Each, FailureRule, Location, Path, StopRules, UsageRules
+
+
+def apply_text_path(vendor: Definition, element: Element, layer: Element, reading: Reading) -> None:
+    path, inherited = reading.path(element), vendor.reply.text
+    if not path or set(path) <= {*inherited, *vendor.usual_paths}:
+        return
+    if inherited:
+        vendor.own_path = element
+        if not layer.find("stream"):  # The inherited rules would deliver other text than this path selects.
+            vendor.stream = None
+    vendor.reply = replace(vendor.reply, text=path, text_required=bool(inherited) or vendor.reply.stop is None)
+    if inherited and not ((reply := layer.find("reply")) and reply.find("answer")):
+        vendor.reply = replace(vendor.reply, answer=())
+
+
+def apply_reply(vendor: Definition, element: Element, reading: Reading) -> None:
+    vendor.usual_paths = reading.path(element, "usual") or vendor.usual_paths
+    changes: dict[str, Any] = {}
+    turn = vendor.reply.turn
+    for child in element.children:
+        match child.name:
+            case "answer" | "reasoning" | "modelname":
+                changes[child.name.removesuffix("name")] = reading.path(child)
+            case "toolcalls":
+                changes["calls"] = _calls(child, reading)
+            case "stop":
+                reasons = {value: reason.get("is") for reason in child.children for value in reason.text.split()}
+                listed: Any = tuple(sorted(reasons.items()))
+                changes["stop"] = StopRules(reading.path(child, "from"), listed, reading.path(child, "refused"))
+                changes["text_required"] = vendor.own_path is not None
+            case "usage":
+                figures = [
+                    _sum(child, name, reading) for name in ("input", "output", "cacheread", "cachewrite", "total")
+                ]
+                changes["usage"] = UsageRules(reading.path(child, "from"), *figures, child.flag("cachedininput"))  # type: ignore[arg-type, call-arg]
+            case "turn":
+                path, template = reading.path(child, "from"), reading.template(child, TURN_HOLES)
+                turn = replace(turn, dialect=child.get("dialect"), path=path, keep=child.words("keep"), json=template)
+                _check_turn(child, turn.json and turn.json.tree(), reading)
+            case "ifempty":
+                path = reading.path(child, "at")
+                appends = bool(path) and path[0][-1:] == (Each(),)
+                at = field_location(child, "at", reading, (path[0][:-1],) if appends else path, appends)
+                turn = replace(turn, filler=reading.template(child), filler_at=at, filler_appends=appends)
+    vendor.reply = replace(vendor.reply, turn=turn, **changes)
+
+
+def field_location(
+    element: Element, attribute: str, reading: Reading, path: Path | None = None, any_end: bool = False
+) -> Location:
+    """A place that can be written to."""
+    location = reading.location(element, attribute, path)
+    named = location and (any_end or isinstance(location[-1], str))
+    if not named and element.name not in reading.damaged and attribute in element.attributes:
+        reading.misfit(element.value_span(attribute), f"{attribute} must end in the name of a field", "name a field")
+    return location
+
+
+def _check_turn(element: Element, tree: Any, reading: Reading) -> None:
+    if "turn" in reading.damaged or "from" in reading.damaged:
+        return
+    wraps = "%items%" in str(tree) or "%text%" in str(tree)
+    if "from" not in element.attributes and "%text%" not in str(tree):
+        reading.misfit(element.span(), "<turn> sends nothing of the reply back", 'add from="…", or JSON with %text%')
+    elif not wraps and not isinstance(tree, dict | None):
+        reading.misfit(element.text_span(), "a turn's defaults must be a JSON object", 'write {"role": "assistant"}')
+
+
+def _calls(element: Element, reading: Reading) -> CallRules:
+    name, arguments, call_id = (field_location(element, each, reading) for each in ("name", "arguments", "id"))
+    defaults = reading.template(element)
+    if defaults and not isinstance(defaults.tree(), dict):
+        reading.misfit(element.text_span(), "a call's defaults must be a JSON object", 'write {"field": …}')
+    if element.flag("needsid") and "id" not in element.attributes and not element.written:
+        reading.misfit(element.name_span("needsid"), "needsid has no place for the id", 'add id="…"')
+    as_text, needs_id = element.get("format") == "string", element.flag("needsid")
+    return CallRules(
+        reading.path(element, "from"), name, arguments, call_id, as_text, needs_id, element.words("drop"), defaults
+    )
+
+
+def _sum(element: Element, attribute: str, reading: Reading) -> tuple[Path, ...]:
+    terms = re.finditer(r"[^+\s](?:[^+]*[^+\s])?", element.get(attribute))
+    return tuple(reading.path(element, attribute, term.span()) for term in terms)
+
+
+def apply_errors(vendor: Definition, element: Element, reading: Reading) -> None:
+    changes: dict[str, Any] = {}
+    headers = {"codeheader": "code_header", "waitheader": "wait_ms_header", "retryheader": "retry_header"}
+    for name, value in element.attributes.items():
+        if name in ("when", "message", "code", "wait"):
+            changes[name] = reading.path(element, name)
+        elif name == "requestid":
+            changes["request_id_headers"] = tuple(value.lower().split())
+        elif name in headers:
+            changes[headers[name]] = value.lower()
+    own = []
+    for rule in element.children:
+        if not rule.attributes.keys() & {"status", "code", "says"} and not rule.written:
+            reading.misfit(rule.span(), "this rule would class every error", "add status, code or says")
+        kind: Any = rule.get("kind")
+        own.append(FailureRule(kind, tuple(map(int, rule.words("status"))), rule.words("code"), rule.get("says")))
+    vendor.errors = replace(vendor.errors, rules=(*own, *vendor.errors.rules), **changes)

@@ -1,0 +1,123 @@
+"""Lowers <request> and <param>."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from msgspec.structs import replace
+
+from llmvendor.descriptor.structure import BAD_VALUE, UNKNOWN_NAME
+from llmvendor.descriptor.tree import Element
+from llmvendor.lint.rule import closest
+from llmvendor.lowering.definition import Definition
+from llmvendor.lowering.reading import Reading
+from llmvendor.plan.template import FRAGMENT_HOLES, Template, escape, holes_in
+from llmvendor.plan.types import Fragment, Param, Strict
+
+PATCHES = ("system", "tools", "notools", "schema", "jsonmode", "streaming")
+# Without one hole from each group, a fragment would drop what the caller gave.
+_NEEDED = {
+    "system": ["system"],
+    "plain": ["text"],
+    "user": ["parts text"],
+    "text": ["text"],
+    "image": ["data"],
+    "toolresult": ["text"],
+    "toolerror": ["text"],
+    "tool": ["name", "schema"],
+    "tools": ["tools"],
+    "schema": ["schema schematext"],
+}
+
+
+def apply_request(vendor: Definition, element: Element, reading: Reading) -> None:
+    vendor.request |= element.attributes
+    own: dict[str, tuple[Fragment, ...]] = {}
+    for child in element.children:
+        if child.name == "maxtokens":
+            vendor.limit_at = reading.location(child, "at", names_only=True)
+            words = re.finditer(r"\S+", child.get("also"))
+            also = [reading.location(child, "also", reading.path(child, "also", word.span()), True) for word in words]
+            vendor.limit_also = tuple(filter(None, also))
+        elif child.name == "instruction":
+            vendor.instruction = escape(" ".join(child.text.split())).replace("%%schematext%%", "%schematext%")
+            if "%schematext%" not in child.text:
+                reading.misfit(child.span(), "the instruction does not show the schema", "add %schematext%")
+        elif child.name == "strict":
+            vendor.strict = _strict(child)
+        else:
+            earlier = own.get(child.name, ())
+            if earlier and not earlier[-1].models:
+                message = f"this <{child.name}> is never used: an earlier one is for every model"
+                reading.misfit(child.span(), message, 'give the earlier one models="…", or remove one of the two')
+            own[child.name] = (*earlier, _fragment(vendor, child, reading))
+    vendor.fragments |= own
+
+
+def _fragment(vendor: Definition, element: Element, reading: Reading) -> Fragment:
+    kind = element.name
+    template = reading.template(element, FRAGMENT_HOLES[kind])
+    if template and kind not in reading.damaged:
+        used = holes_in(template.tree())
+        for group in _NEEDED.get(kind, ()):
+            if not any(hole in used for hole in group.split()):
+                wanted = " or ".join(f"%{hole}%" for hole in group.split())
+                reading.misfit(
+                    element.span(), f"<{kind}> does not use {wanted}", f"put {wanted} where the vendor reads it"
+                )
+        if kind in PATCHES:
+            _check_patch(template, element, reading)
+    if not element.text.strip() and "besidetools" in element.attributes:
+        template = Template(inherited) if (inherited := vendor.fragment(kind)) else None
+    own_message, beside_tools = element.get("as") == "message", element.flag("besidetools", True)
+    return Fragment(kind, template, element.words("models"), own_message, beside_tools, element.flag("history"))
+
+
+def _check_patch(patch: Template, element: Element, reading: Reading) -> None:
+    if not isinstance(patch.tree(), dict):
+        message = f"<{element.name}> is a patch for the body, so it must be a JSON object"
+        reading.misfit(element.text_span(), message, 'write {"field": …}')
+
+
+def _strict(element: Element) -> Strict | None:
+    most = [int(element.get(name) or 0) or None for name in ("maxtools", "maxoptional", "maxunions")]
+    flags = [element.flag(name) for name in ("allrequired", "stated", "recursion")]
+    words = [element.words(name) for name in ("keywords", "formats", "models")]
+    return Strict(*words, *flags, *most) if words[0] else None  # type: ignore[arg-type]
+
+
+def apply_param(vendor: Definition, element: Element, reading: Reading) -> None:
+    name = element.get("name")
+    if element.text.strip():
+        if not (patch := reading.template(element, ("value",))):
+            return
+        _check_patch(patch, element, reading)
+        if element.get("type") != "boolean" and not patch.uses("value") and "param" not in reading.damaged:
+            reading.misfit(element.span(), f"the patch of {name} does not use %value%", "put %value% in it")
+        least, most = (float(element.get(bound)) if element.get(bound) else None for bound in ("min", "max"))
+        kind: Any = element.get("type", "string")
+        vendor.params[name] = Param(name, kind, patch, None, element.words("values"), least, most)
+    elif name not in vendor.params:
+        meant = closest(name, vendor.params)
+        declared = f"it declares {', '.join(vendor.params) or 'none'}; any other field can be given with <set>"
+        message = f"the vendor declares no parameter {name}"
+        reading.findings.add(
+            UNKNOWN_NAME,
+            element.value_span("name"),
+            message,
+            f"did you mean {meant}?" if meant else declared,
+            fix=meant,
+        )
+        return
+    elif "value" not in element.attributes and not element.written:
+        reading.misfit(element.span(), f"the parameter {name} is given no value", 'add value="…"')
+    if "value" in element.attributes:
+        param = vendor.params[name]
+        value = param.parse(element.get("value"))
+        if wanted := param.fault(value):
+            meant = closest(str(value), param.values)
+            help = f"did you mean {meant}?" if meant else f"write {wanted}"
+            reading.findings.add(BAD_VALUE, element.value_span("value"), f"{name} must be {wanted}", help, fix=meant)
+        else:
+            vendor.params[name] = replace(param, value=value)

@@ -1,0 +1,120 @@
+"""Resolves one <llm> or <llmvendor> element to all that the rules check and that a plan is built from."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from llmvendor.descriptor.document import Document
+from llmvendor.descriptor.placeholders import Scope, placeholders, substitute
+from llmvendor.descriptor.structure import MISSING_PART, Structure
+from llmvendor.descriptor.tree import Element
+from llmvendor.knowledge.models import Catalog, catalog
+from llmvendor.lint import secrets
+from llmvendor.lint.findings import Findings
+from llmvendor.lowering.body import Body, build_body
+from llmvendor.lowering.definition import Definition
+from llmvendor.lowering.inherit import base_of, own_layers
+from llmvendor.lowering.layer import apply_layer
+from llmvendor.lowering.reading import Reading
+from llmvendor.lowering.shipped import fits
+from llmvendor.lowering.url import Url, split_url
+from llmvendor.plan.types import Model, Price
+
+_PRICES = ("inputprice", "outputprice", "cachereadprice", "cachewriteprice")
+
+
+class Resolved(Struct):
+    llm: Element | None
+    """None for a vendor file on its own."""
+    layers: list[Element]
+    base: Definition
+    vendor: Definition
+    reading: Reading
+    url: Url | None
+    body: Body | None
+    models: dict[str, Model]
+    at_home: bool
+    """The endpoint is one of the vendor's own, so what we know of the vendor is certain to apply."""
+
+    @property
+    def findings(self) -> Findings:
+        return self.reading.findings
+
+    def setting(self, attribute: str) -> str:
+        return self.llm.get(attribute) if self.llm else ""
+
+    def value_of(self, element: Element, attribute: str) -> str:
+        """Shipped files are shared between descriptors, so their variables are filled in only here."""
+        return _value_of(element, attribute, self.vendor, self.reading.scope)
+
+
+def _value_of(element: Element, attribute: str, vendor: Definition, scope: Scope) -> str:
+    value = element.get(attribute)
+    return (
+        substitute(value, scope.with_defaults(vendor.variables)) if element.source.shipped and "%" in value else value
+    )
+
+
+def resolve(root: Element, scope: Scope, document: Document, findings: Findings, standalone: bool) -> Resolved | None:
+    structure = Structure(scope, findings, standalone)
+    structure.check_root(root, "llmvendor" if standalone else "llm")
+    secrets.check_key_shapes(root, findings)
+    if not secrets.check_reference(root, findings):
+        structure.damaged.add("apikeyref")
+    element = root if standalone else root.find("llmvendor")
+    if element is None:
+        if "llmvendor" not in structure.damaged:
+            findings.add(MISSING_PART, root.span(), "<llm> has no <llmvendor>", 'add <llmvendor type="…"> inside it')
+        return None
+    reading = Reading(scope, findings, structure.damaged)
+    layers = own_layers(element, document, structure, reading)
+    reading.scope = structure.scope
+    if not layers or not (base := base_of(layers, reading)):
+        return None
+    vendor = base
+    for layer in layers:
+        if layer is not element:
+            secrets.check_key_shapes(layer, findings)
+        vendor = apply_layer(vendor, layer, reading)
+    url = _url(vendor, element, reading, standalone)
+    at_home = bool(url and url.host and vendor.endpoint) and (
+        (vendor.endpoint is base.endpoint)
+        or any(fits(url.host if url else "", host) for host in vendor.listed("hosts"))
+    )
+    body = build_body(vendor, vendor.template.tree) if vendor.template else None
+    known = catalog(vendor.about.get("catalog", ""))
+    models = {model.get("name"): _model(model, known) for model in (vendor.models.children if vendor.models else ())}
+    return Resolved(None if standalone else root, layers, base, vendor, reading, url, body, models, at_home)
+
+
+def _url(vendor: Definition, element: Element, reading: Reading, standalone: bool) -> Url | None:
+    if "endpoint" in reading.damaged or not vendor.endpoint:
+        return None
+    text = _value_of(vendor.endpoint, "endpoint", vendor, reading.scope)
+    unset = [found[1] for found in placeholders(text, reading.scope, ()) if found[1] not in ("model", "apikey")]
+    if unset and not standalone:
+        span = (
+            element.value_span("extends") if vendor.endpoint.source.shipped else vendor.endpoint.value_span("endpoint")
+        )
+        help = f'give the whole endpoint, or add <variable name="{unset[0]}" value="…"/>'
+        reading.findings.add(MISSING_PART, span, f"the endpoint needs the variable {unset[0]}", help)
+    if unset:
+        reading.damaged.add("endpoint")
+    return None if unset else split_url(text)
+
+
+def _model(element: Element, known: Catalog) -> Model:
+    name = element.get("name")
+    facts = known.find(name)
+    listed = [Price(*row) for row in facts.prices] if facts else []
+    own = [float(element.get(attribute)) if attribute in element.attributes else None for attribute in _PRICES]
+    if own[0] is not None and own[1] is not None:  # Tiers and cache prices belong to the list price.
+        listed = [Price(own[0], own[1], own[0], own[0])]
+    prices = []
+    for price in listed:
+        inherited = price.input, price.output, price.cache_read, price.cache_write
+        figures = [
+            listed_figure if figure is None else figure for figure, listed_figure in zip(own, inherited, strict=True)
+        ]
+        prices.append(Price(figures[0], figures[1], figures[2], figures[3], price.above))
+    return Model(name, tuple(prices))

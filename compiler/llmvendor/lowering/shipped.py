@@ -1,0 +1,90 @@
+"""The shipped vendors. Each file is read once a process, and only if it is needed."""
+
+from __future__ import annotations
+
+import re
+from fnmatch import fnmatchcase
+from functools import cache, lru_cache
+
+from llmvendor.descriptor.placeholders import NO_VARIABLES
+from llmvendor.descriptor.source import Source
+from llmvendor.descriptor.tree import Element
+from llmvendor.descriptor.xml import parse
+from llmvendor.knowledge.data import names_ending, read_data
+from llmvendor.lint.findings import Findings
+from llmvendor.lowering.definition import Definition
+from llmvendor.lowering.layer import apply_identity, apply_layer
+from llmvendor.lowering.reading import Reading
+
+FAMILIES = ("openai", "anthropic", "google", "bedrock")
+
+
+@cache
+def vendor_names() -> list[str]:
+    return names_ending(".xml")
+
+
+@cache
+def _element(name: str) -> Element:
+    source = Source(f"vendors/{name}.xml", read_data(f"{name}.xml"))
+    source.shipped = True
+    [element] = parse(source, Findings()) or []
+    return element
+
+
+def _reading() -> Reading:
+    """The tests lint every shipped file, so nothing is found here."""
+    return Reading(NO_VARIABLES, Findings(), set())
+
+
+@cache
+def shipped(name: str) -> Definition:
+    element = _element(name)
+    parent = Definition() if name == "custom" else shipped(element.get("extends", "custom"))
+    vendor = apply_layer(parent, element, _reading())
+    vendor.name = name
+    return vendor
+
+
+@cache
+def in_dialect_of(family: str, provider: str) -> Definition:
+    """A provider's hosts, headers and prices on another dialect that it also serves."""
+    vendor = shipped(family).derive()
+    chain = [provider]
+    while parent := _element(chain[0]).get("extends"):
+        chain.insert(0, parent)
+    for name in chain:
+        apply_identity(vendor, _element(name), _reading())
+    vendor.about = vendor.about | {name: shipped(family).about[name] for name in ("family", "route")}
+    vendor.api["keyheaders"] = f"{shipped(provider).api.get('keyheaders', '')} {vendor.api.get('keyheaders', '')}"
+    vendor.name = provider if shipped(provider).endpoint else family
+    return vendor
+
+
+@cache
+def listing(attribute: str) -> dict[str, list[str]]:
+    """One attribute of each vendor's <about>. Parsing every file for it would double the time to lint one."""
+    found = {name: re.search(rf'<about\s[^>]*?\b{attribute}="([^"]*)"', text) for name, text in _texts().items()}
+    return {name: match[1].split() for name, match in found.items() if match}
+
+
+@cache
+def _texts() -> dict[str, str]:
+    return {name: read_data(f"{name}.xml").decode() for name in vendor_names()}
+
+
+def fits(text: str, pattern: str) -> bool:
+    """The longest literal part rules most patterns out without compiling them."""
+    if not any(mark in pattern for mark in "*["):
+        return text == pattern
+    return (
+        pattern.replace("[", "*").split("*")[0] in text
+        and pattern.replace("]", "*").split("*")[-1] in text
+        and fnmatchcase(text, pattern)
+    )
+
+
+@lru_cache(maxsize=1024)
+def vendors_at(host: str) -> list[str]:
+    """`host` is in lower case, with the port if it is not the scheme's own."""
+    return [name for name, patterns in listing("hosts").items() if any(fits(host, pattern) for pattern in patterns)]

@@ -1,0 +1,64 @@
+"""Lowers <stream>."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from llmvendor.descriptor.structure import MISSING_PART
+from llmvendor.descriptor.tree import Element
+from llmvendor.lowering.definition import Definition
+from llmvendor.lowering.reading import Reading
+from llmvendor.plan.types import Each, Fold, OnEvent, StreamRules
+
+
+def apply_stream(vendor: Definition, element: Element, reading: Reading) -> None:
+    if not element.attributes and not element.children:
+        vendor.stream = None
+        return
+    vendor.stream_settings |= dict.fromkeys(element.attributes, element)
+    changes: dict[str, Any] = {name: element.get(name) for name in ("framing", "unwrap") if name in element.attributes}
+    if "eventname" in element.attributes:
+        changes["event_name"] = reading.location(element, "eventname")
+    if element.children:
+        ends = element.all("end")
+        changes["on"] = tuple(OnEvent(_rules(on, reading), on.words("event")) for on in element.all("on"))
+        changes["end_events"] = tuple(name for end in ends for name in end.words("event"))
+        changes["end_when"] = tuple(route for end in ends for route in reading.path(end, "when"))
+    vendor.stream = rules = replace(vendor.stream or StreamRules("sse", ()), **changes)
+    missing = {
+        "framing": ("framing" in vendor.stream_settings, 'add framing="sse", or another'),
+        "on": (rules.on, "add <on> with rules that build the reply"),
+        "end": (rules.end_events or rules.end_when, 'add <end event="…"/> or <end when="…"/>, to tell a cut stream'),
+        "with": ("with" in vendor.stream_settings or "replace" not in vendor.stream_settings, 'add with="…"'),
+        "replace": ("replace" in vendor.stream_settings or "with" not in vendor.stream_settings, 'add replace="…"'),
+    }
+    for part, (present, help) in missing.items():
+        if not present and part not in reading.damaged:
+            reading.findings.add(MISSING_PART, element.span(), f"<stream> has no {part}", help)
+
+
+def _rules(parent: Element, reading: Reading) -> tuple[Fold, ...]:
+    return tuple(_rule(element, reading) for element in parent.children)
+
+
+def _rule(element: Element, reading: Reading) -> Fold:
+    action: Any = element.name
+    path = reading.path(element, "from") or ((),)
+    if len(path) > 1:
+        reading.misfit(element.value_span("from"), "a stream rule takes one path", "write a rule for each alternative")
+    source = path[0]
+    if action == "emit":
+        return Fold(action, source, emit=element.get("as"))  # type: ignore[arg-type]
+    if "to" in element.attributes:
+        target = reading.location(element, "to")
+    else:
+        target = reading.location(element, "from", (source[:-1] if source[-1:] == (Each(),) else source,))
+    slotted = bool(element.attributes.keys() & {"key", "id"})
+    writes_field = action in ("fill", "push", "append") or (action == "copy" and target) or slotted
+    if writes_field and not (target and isinstance(target[-1], str)) and action not in reading.damaged:
+        reading.misfit(element.span(), f"<{action}> needs a field to write to", 'add to="…", ending in a name')
+    emit: Any = element.get("emit") or None
+    key, identity, start = (reading.path(element, name) for name in ("key", "id", "start"))
+    return Fold(action, source, target, emit, element.flag("json"), key, identity, start, _rules(element, reading))
