@@ -1,0 +1,5 @@
+"""python -m llmvendor"""
+
+from llmvendor.cli import main
+
+main()

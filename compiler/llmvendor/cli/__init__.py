@@ -1,0 +1,53 @@
+"""The command line. Each command imports what it needs when it runs, so that start-up stays short."""
+
+import gc
+import os
+import sys
+
+import click
+
+from llmvendor import __version__
+from llmvendor.cli import building, calling, catalog, inspecting, linting
+from llmvendor.errors import LLMError
+
+
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except LLMError as error:
+            from llmvendor.cli.output import report_error
+
+            report_error(error)
+            ctx.exit(1)
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="llmvendor %(version)s")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Lint XML <llm> descriptors, compile them to plans, and run them.
+
+    \b
+    Start with:
+      llmvendor init anthropic > main.xml
+      llmvendor lint main.xml
+      llmvendor run main.xml "Hello"
+
+    Exit status: 0 fine; 1 findings, differences or a failed call; 2 wrong usage or nothing to read.
+    """
+    if os.environ.get("NO_COLOR"):
+        context.color = False
+
+
+for _module in (linting, building, calling, inspecting, catalog):
+    for _command in _module.COMMANDS:
+        cli.add_command(_command)
+
+
+def main() -> None:
+    gc.set_threshold(50_000)  # A run is short, and builds many small objects that are not garbage.
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    cli(prog_name="llmvendor")

@@ -1,0 +1,172 @@
+"""run and probe."""
+
+from __future__ import annotations
+
+import sys
+from typing import IO, TYPE_CHECKING, Any
+
+import click
+
+from llmvendor.cli.options import READABLE, model_option, name_option, pairs, reads_descriptors, store_option
+
+if TYPE_CHECKING:
+    from llmvendor.messages import Image, Request, Response
+    from llmvendor.plan.types import Plan
+
+_SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
+
+
+def _text(file: IO[bytes], what: str) -> str:
+    from json import detect_encoding
+
+    data = file.read()
+    try:
+        return data.decode(detect_encoding(data))
+    except UnicodeError:
+        raise click.UsageError(f"{what} is not UTF-8 or UTF-16 text") from None
+
+
+def _image(file: IO[bytes]) -> Image:
+    from llmvendor.messages import Image
+
+    data = file.read()
+    for signature, media_type in _SIGNATURES.items():
+        if data.startswith(signature):
+            return Image(data, media_type)
+    raise click.UsageError(f"{file.name} is not a JPEG, PNG, GIF or WebP image")
+
+
+@click.command()
+@click.argument("file", type=READABLE)
+@click.argument("prompt", required=False)
+@name_option
+@model_option
+@click.option("--system", help="The system prompt.")
+@click.option("--image", "images", multiple=True, type=click.File("rb"), help="An image to send with the prompt.")
+@click.option("--schema", metavar="FILE", help="A JSON Schema for the answer: a file, or the JSON itself.")
+@click.option("--max-tokens", type=click.IntRange(1), metavar="N", help="The limit on output tokens.")
+@click.option(
+    "--param", "params", multiple=True, metavar="NAME=VALUE", callback=pairs, help="Set a declared parameter."
+)
+@click.option("--json", "as_json", is_flag=True, help="Make a blocking call, and print the whole response as JSON.")
+@click.option("--no-stream", is_flag=True, help="Make a blocking call.")
+@click.option("--dry-run", is_flag=True, help="Print the request, and send nothing. It needs no key.")
+@store_option
+@reads_descriptors
+def run(file: str, prompt: str | None, name: str | None, model: str | None, **options: Any) -> None:
+    """Send a prompt, and stream the answer.
+
+    FILE is a descriptor or a plan. With no PROMPT, or with -, the prompt is read from standard input.
+    """
+    from llmvendor.loading import load_one
+    from llmvendor.opening import connect
+
+    plan = load_one(file, name, options["variables"], options["root"])
+    request = _request(plan, prompt, options)
+    # A structured answer is printed only once it has been validated.
+    streaming = not (options["as_json"] or options["no_stream"] or options["schema"])
+    if options["dry_run"]:
+        _print_request(plan, model, request, streaming, options["as_json"])
+        return
+    with connect(plan, model=model, store=options["store"]) as llm:
+        if streaming:
+            with llm.stream(request) as stream:
+                last = "\n"
+                try:
+                    for last in stream:
+                        _print_answer(last)
+                finally:
+                    _print_answer("" if last.endswith("\n") else "\n")
+                response = stream.response
+        else:
+            response = llm.complete(request)
+            text = response.structured_json or response.text
+            _print_answer(
+                _as_json(response, llm.stats().cost) if options["as_json"] else text.removesuffix("\n") + "\n"
+            )
+    if response.stop_reason != "end_turn":
+        click.echo(f"warning: the answer stopped with {response.stop_reason}", err=True)
+        sys.exit(0 if options["as_json"] or (response.text and not options["schema"]) else 1)
+
+
+def _request(plan: Plan, prompt: str | None, options: dict[str, Any]) -> Request:
+    from llmvendor.messages import Request, User
+
+    if prompt in (None, "-"):
+        prompt = "" if prompt is None and sys.stdin.isatty() else _text(sys.stdin.buffer, "standard input")
+    if not prompt and not options["images"]:
+        raise click.UsageError("there is no prompt: give one, or pipe it in")
+    schema = options["schema"]
+    if schema and not schema.lstrip().startswith("{"):
+        with click.File("rb").convert(schema, None, None) as schema_file:
+            schema = _text(schema_file, schema)
+    declared = {param.name: param for param in plan.request.params}
+    params = {
+        name: declared[name].parse(text) if name in declared else text for name, text in options["params"].items()
+    }
+    turn = User(*map(_image, options["images"]), *([prompt] if prompt else []))
+    return Request([turn], options["system"], response_schema=schema, max_tokens=options["max_tokens"], params=params)
+
+
+def _print_answer(text: str) -> None:
+    from llmvendor.cli.output import inert
+
+    sys.stdout.write(inert(text) if sys.stdout.isatty() else text)
+    sys.stdout.flush()
+
+
+def _as_json(response: Response, cost: float | None) -> str:
+    from msgspec import json
+
+    fields = {
+        name: getattr(response, name) for name in ("text", "tool_calls", "structured", "stop_reason", "usage", "model")
+    }
+    return json.format(json.encode(fields | {"cost": cost})).decode() + "\n"
+
+
+def _print_request(plan: Plan, model: str | None, request: Request, streaming: bool, as_json: bool) -> None:
+    from msgspec import Raw, json
+
+    from llmvendor.executor.credentials import MASK, build_address
+    from llmvendor.executor.session import Program
+
+    program = Program(plan)
+    if (binding := program.default() if model is None else program.bind(model)) is None:
+        raise click.UsageError(f"connection {plan.name} has no default model: give --model")
+    streaming = streaming and plan.stream is not None
+    encoded = binding.encoder.encode(request, streaming)
+    body = encoded.fill(encoded.values | {"apikey": json.encode(MASK)})
+    address = build_address(plan, binding.model, streaming, plan.http.key_ref and MASK)
+    if as_json:
+        whole = {"method": "POST", "url": address.url, "headers": dict(address.headers), "body": Raw(body)}
+        lines = [json.format(json.encode(whole)).decode()]
+    else:
+        lines = [
+            f"POST {address.url}",
+            *(f"{name}: {value}" for name, value in address.headers),
+            "",
+            json.format(body).decode(),
+        ]
+    _print_answer("\n".join(lines) + "\n")
+
+
+@click.command()
+@click.argument("file", type=READABLE)
+@name_option
+@model_option
+@store_option
+@reads_descriptors
+def probe(
+    file: str, name: str | None, model: str | None, store: str | None, variables: dict[str, str], root: str | None
+) -> None:
+    """Make four tiny real calls, and show what works."""
+    from llmvendor.cli.output import table
+    from llmvendor.loading import load_one
+    from llmvendor.probe import probe_plan
+
+    rows = probe_plan(load_one(file, name, variables, root), model, store)
+    click.echo(table([("check", "result", "detail"), *rows]))
+    sys.exit(1 if any(result == "failed" for _, result, _ in rows) else 0)
+
+
+COMMANDS = (run, probe)

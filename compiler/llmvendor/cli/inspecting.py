@@ -1,0 +1,115 @@
+"""show and budget."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from llmvendor.cli.options import READABLE, name_option, reads_descriptors, store_option
+
+if TYPE_CHECKING:
+    from llmvendor.plan.types import Plan
+
+
+def _plans(file: str, name: str | None, variables: dict[str, str], root: str | None) -> list[Plan]:
+    from llmvendor.loading import choose, load_all
+
+    plans = load_all(file, variables, root)
+    return list(plans.values()) if name is None and plans else [plans[choose(list(plans), name, file)]]
+
+
+@click.command()
+@click.argument("file", type=READABLE)
+@name_option
+@reads_descriptors
+def show(file: str, name: str | None, variables: dict[str, str], root: str | None) -> None:
+    """Put a descriptor or a plan in words."""
+    from llmvendor.cli.output import table
+
+    click.echo("\n\n".join(table(_in_words(plan)) for plan in _plans(file, name, variables, root)))
+
+
+def _in_words(plan: Plan) -> list[tuple[str, str]]:
+    from llmvendor.descriptor.jsonpath import path_text
+    from llmvendor.plan.compare import price_text
+    from llmvendor.plan.template import fill_text
+
+    http, limits, request = plan.http, plan.limits, plan.request
+    kinds = {fragment.kind for fragment in request.fragments if fragment.json}
+    features = {"system": "a system prompt", "image": "images", "tool": "tools"}
+    takes = ["a conversation", *(words for kind, words in features.items() if kind in kinds)]
+    headers = [f"{name}: {fill_text(value)}" for name, value in http.headers if http.key_ref or "%apikey%" not in value]
+    models = [
+        f"{each.name}{' (default)' * (each.name == plan.default_model)}: {price_text(each.prices)}"
+        for each in plan.models
+    ]
+    bounds = {
+        "output tokens a request": limits.max_tokens,
+        "requests a minute": limits.requests_per_minute,
+        "calls at once": limits.concurrent,
+        f"dollars {'in all' if limits.cost_period == 'total' else 'a ' + limits.cost_period}": limits.cost_ceiling,
+    }
+    set_limits = [f"{value:.12g} {unit}" for unit, value in bounds.items() if value]
+    scope = "shared by every process" if limits.shared else "for this process"
+    sections = {
+        "name": [plan.name],
+        "vendor": [plan.vendor],
+        "endpoint": [fill_text(http.url)],
+        "stream": [
+            f"{plan.stream.framing} from {fill_text(http.stream_url or 'the endpoint')}"
+            if plan.stream
+            else "in one piece"
+        ],
+        "key": [http.key_ref or ("AWS signature" if http.signing else "none")],
+        "headers": headers,
+        "body": [fill_text(request.body.text.decode())],
+        "takes": [", ".join(takes) if request.body.uses("messages") else "one text"],
+        "answer": [" | ".join(map(path_text, plan.reply.text))],
+        "parameters": [
+            ", ".join(each.name + ("" if each.value is None else f"={each.value}") for each in request.params) or "none"
+        ],
+        "models": models or ["any"],
+        "limits": [f"{', '.join(set_limits)}; {scope}" if set_limits else "none"],
+        "calls": [
+            f"{request.max_tokens} output tokens by default, timeout {limits.timeout:g} s, {limits.retries} retries"
+        ],
+        "plan": [f"format {plan.format}, {plan.hash}"],
+    }
+    return [("" if index else title, line) for title, lines in sections.items() for index, line in enumerate(lines)]
+
+
+@click.command()
+@click.argument("file", type=READABLE)
+@name_option
+@click.option("--reset", is_flag=True, help="Forget what was spent.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@store_option
+@reads_descriptors
+def budget(
+    file: str,
+    name: str | None,
+    reset: bool,
+    as_json: bool,
+    store: str | None,
+    variables: dict[str, str],
+    root: str | None,
+) -> None:
+    """Show or reset the budgets of global connections."""
+    from msgspec import json
+
+    from llmvendor.cli.output import table
+    from llmvendor.limits.budget import read_budget
+
+    plans = [plan for plan in _plans(file, name, variables, root) if plan.limits.shared and plan.limits.cost_ceiling]
+    if not plans:
+        raise click.UsageError('a stored budget needs a connection with costceiling and global="true"')
+    if reset and len(plans) > 1:
+        raise click.UsageError(f"choose the budget to reset with --name: {', '.join(plan.name for plan in plans)}")
+    budgets = [read_budget(plan, store, reset) for plan in plans]
+    amounts = ("ceiling", "spent", "reserved", "remaining")
+    rows = [(each.name, each.period, *(f"${getattr(each, amount):.6f}" for amount in amounts)) for each in budgets]
+    click.echo(json.format(json.encode(budgets)) if as_json else table([("name", "period", *amounts), *rows]))
+
+
+COMMANDS = (show, budget)

@@ -1,0 +1,127 @@
+"""lint, explain and lsp."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from llmvendor.cli.options import READABLE_OR_STDIN, reads_descriptors
+
+if TYPE_CHECKING:
+    from llmvendor.compiler import Analysis
+    from llmvendor.descriptor.source import Source
+    from llmvendor.diagnostic import Diagnostic
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=READABLE_OR_STDIN)
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json", "sarif", "github"]), default="text", show_default=True
+)
+@click.option("--fix", is_flag=True, help="Make the edits that are certain, and report what is left.")
+@click.option("--diff", "preview_only", is_flag=True, help="Show what --fix would change, and write nothing.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--skip-unrelated", is_flag=True, help="Pass over named files that have no <llm>, as in a folder.")
+@reads_descriptors
+def lint(
+    paths: tuple[str, ...],
+    form: str,
+    fix: bool,
+    preview_only: bool,
+    strict: bool,
+    skip_unrelated: bool,
+    variables: dict[str, str],
+    root: str | None,
+) -> None:
+    """Report mistakes in descriptors, offline.
+
+    PATHS are files, folders, or - for standard input.
+    """
+    from llmvendor.cli.inputs import Inputs
+    from llmvendor.cli.output import count
+    from llmvendor.lint.render import RENDERERS
+
+    if fix and not preview_only and "-" in paths:
+        raise click.UsageError("--fix cannot rewrite standard input; use --diff")
+    inputs = Inputs(variables, root)
+
+    def keep(analysis: Analysis) -> tuple[list[Diagnostic], bool, dict[str, tuple[Source, str]]]:
+        changes: dict[str, tuple[Source, str]] = {}
+        if fix or preview_only:
+            from llmvendor.lint.fix import fix_all
+
+            analysis, changes = fix_all(analysis, inputs.analyse)
+        fails = bool(analysis.diagnostics if strict or analysis.settings.strict else analysis.errors)
+        return analysis.diagnostics, fails, changes
+
+    results = inputs.each(paths, keep, skip_unrelated)
+    diagnostics = list(dict.fromkeys(found for each, _, _ in results for found in each))
+    changes = [change for _, _, each in results for change in each.values()]
+    if preview_only:
+        from llmvendor.lint.fix import preview
+
+        click.echo("".join(dict.fromkeys(preview(*change) for change in changes)), nl=False)
+    else:
+        _save(changes)
+        click.echo(RENDERERS[form](diagnostics), nl=False)
+    if form == "text":
+        errors = sum(found.severity == "error" for found in diagnostics)
+        summary = (
+            [count(errors, "error"), count(len(diagnostics) - errors, "warning")] if diagnostics else ["no findings"]
+        )
+        summary += [f"{count(len(changes), 'file')} {'to fix' if preview_only else 'fixed'}"] * bool(changes)
+        if fixable := sum(bool(found.fix) for found in diagnostics):
+            summary.append(f"{fixable} fixable with --fix")
+        click.echo(f"{count(len(results), 'file')}: {', '.join(summary)}", err=True)
+    sys.exit(1 if any(fails for _, fails, _ in results) or (preview_only and changes) else 0)
+
+
+def _save(changes: list[tuple[Source, str]]) -> None:
+    if changes:
+        from llmvendor.files import write_all
+
+        try:
+            write_all({source.label: source.encoded(text) for source, text in changes})
+        except OSError as error:
+            raise click.ClickException(f"nothing was fixed: {error}") from None
+
+
+@click.command()
+@click.argument("rule", required=False)
+def explain(rule: str | None) -> None:
+    """Explain a lint rule, or list them all."""
+    import textwrap
+
+    import llmvendor.compiler  # noqa: F401  # Rules register as their modules load.
+    from llmvendor.cli.output import table
+    from llmvendor.lint.rule import RULES, closest
+
+    if rule is None:
+        click.echo(table([(name, each.severity, each.summary) for name, each in sorted(RULES.items())]))
+        return
+    if rule not in RULES:
+        meant = closest(rule, RULES, 0.6)
+        raise click.UsageError(
+            f"no rule is named {rule}; " + (f"did you mean {meant}?" if meant else "leave it out for a list")
+        )
+    found = RULES[rule]
+    bad, good = (textwrap.indent(found.example(each), "    ") for each in (False, True))
+    heading = click.style(rule, bold=True) + f" ({found.severity}{'' if found.optional else ', cannot be suppressed'})"
+    click.echo(f"{heading}\n\n{textwrap.fill(found.explanation, 100)}\n\nBad:\n\n{bad}\n\nGood:\n\n{good}")
+
+
+@click.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)
+@reads_descriptors
+def lsp(variables: dict[str, str], root: str | None) -> None:
+    """Serve editors over standard input and output."""
+    try:
+        from llmvendor.editor.server import serve
+    except ModuleNotFoundError:
+        raise click.UsageError("the editor server needs pygls: install llmvendor[lsp]") from None
+    serve(variables, root)
+
+
+COMMANDS = (lint, explain, lsp)

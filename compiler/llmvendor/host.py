@@ -1,0 +1,95 @@
+"""A host application hands scripts a provider, whose component can ask for answers and do nothing else.
+
+This is an interface boundary, not a sandbox: code in the host's process can reach anything by introspection.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from llmvendor.errors import ConfigError, NotConfigured
+from llmvendor.executor.connection import LLM
+from llmvendor.executor.streams import AsyncStream, Stream
+from llmvendor.messages import Request, Response
+
+LLM_SINCE = "1.14.0"
+"""The first SDK version that has the component."""
+
+
+class ManifestError(ConfigError):
+    """Not a NotConfigured, so that a script's fallback does not hide it."""
+
+
+def _version(text: object) -> tuple[int, ...] | None:
+    if not isinstance(text, str) or not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9}){0,2}", text.strip()):
+        return None
+    return (*map(int, text.split(".")), 0, 0)[:3]
+
+
+class Component:
+    __slots__ = ("_current",)
+
+    def __init__(self, current: Callable[[], LLM]) -> None:
+        self._current = current
+
+    def complete(self, request: Request | str) -> Response:
+        return self._current().complete(request)
+
+    def stream(self, request: Request | str) -> Stream:
+        return self._current().stream(request)
+
+    async def acomplete(self, request: Request | str) -> Response:
+        return await self._current().acomplete(request)
+
+    def astream(self, request: Request | str) -> AsyncStream:
+        return self._current().astream(request)
+
+
+class Provider:
+    """What one script is given."""
+
+    __slots__ = ("_component", "_problem")
+
+    def __init__(self, component: Component, problem: str | None) -> None:
+        self._component, self._problem = component, problem
+
+    def llm(self) -> Component:
+        if self._problem:
+            raise ManifestError(self._problem)
+        return self._component
+
+
+class Host:
+    """Set `connection` at any time: scripts' next calls use it."""
+
+    def __init__(
+        self,
+        connection: LLM | None = None,
+        sdk_version: str = LLM_SINCE,
+        not_configured: str = "No AI provider is set up.",
+    ) -> None:
+        if _version(sdk_version) is None:
+            raise ConfigError(f"the host's sdk_version must be a version such as {LLM_SINCE}")
+        self.connection = connection
+        self._sdk_version, self._not_configured = sdk_version, not_configured
+
+    def provider(self, manifest: Mapping[str, Any]) -> Provider:
+        return Provider(Component(self._current), self._problem(manifest))
+
+    def _current(self) -> LLM:
+        if self.connection is None:
+            raise NotConfigured(self._not_configured)
+        return self.connection
+
+    def _problem(self, manifest: Mapping[str, Any]) -> str | None:
+        features, asked = manifest.get("features"), manifest.get("sdk_version")
+        problems = []
+        if not isinstance(features, list | tuple) or "llm" not in features:
+            problems.append('add "features": ["llm"] to the script\'s manifest')
+        if (needed := _version(asked)) is None or needed < (_version(LLM_SINCE) or ()):
+            problems.append(f'set "sdk_version" in the script\'s manifest to "{LLM_SINCE}" or higher')
+        elif needed > (_version(self._sdk_version) or ()):
+            problems.append(
+                f"update the application: the script needs sdk_version {asked}, and it has {self._sdk_version}"
+            )
+        return f"the script cannot use the LLM component: {'; '.join(problems)}" if problems else None

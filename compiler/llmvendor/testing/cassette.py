@@ -1,0 +1,154 @@
+"""Records real exchanges to a file with no key in it, and replays them."""
+
+from __future__ import annotations
+
+import os
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, Self
+
+import msgspec
+from msgspec import Struct, json
+from msgspec.structs import replace
+
+from llmvendor.errors import ConfigError
+from llmvendor.executor.connection import Connection
+from llmvendor.executor.credentials import scrub
+from llmvendor.executor.runtime import Runtime
+from llmvendor.executor.transport import Address, CurlTransport, Exchange
+from llmvendor.files import write_all
+from llmvendor.loading import PlanSource, StrPath, load_one
+from llmvendor.opening import connect
+from llmvendor.testing.canned import CannedExchange
+
+_KEPT_HEADERS = re.compile(r"content-type|.*retry.*|.*request-?id|.*errortype")
+
+
+class ReplayMiss(AssertionError):
+    """Not an LLMError, so that the code under test does not handle it."""
+
+
+class Recorded(Struct, omit_defaults=True):
+    path: str
+    request: Any
+    status: int
+    headers: dict[str, str]
+    body: str
+    base64: bool = False
+
+    def reply(self) -> bytes:
+        return b64decode(self.body) if self.base64 else self.body.encode()
+
+
+class _File(Struct):
+    format: Literal[1]
+    exchanges: list[Recorded]
+
+
+def _sent(address: Address, body: bytes) -> tuple[str, Any]:
+    """The host is left out, so that a recording made through a proxy or on another port still matches."""
+    path = re.sub(r"^\w+://[^/]*", "", address.url)
+    return scrub(path, address.secrets), json.decode(scrub(body.decode(), address.secrets))
+
+
+class _Tap:
+    def __init__(self, inner: Exchange, address: Address, body: bytes, keep: Callable[[Recorded], None]) -> None:
+        self._inner, self._address, self._body, self._keep = inner, address, body, keep
+        self._chunks: list[bytes] = []
+        self.finished = False
+        self.status, self.headers, self.reached_vendor = inner.status, inner.headers, inner.reached_vendor
+
+    async def read(self, patience: float | None) -> bytes:
+        self._chunks.append(await self._inner.read(patience))
+        self.finished = self._inner.finished
+        return self._chunks[-1]
+
+    def close(self) -> None:
+        secrets = self._address.secrets
+        if status := self._inner.status():
+            headers = {
+                name: scrub(value, secrets)
+                for name, value in self._inner.headers().items()
+                if _KEPT_HEADERS.fullmatch(name)
+            }
+            reply = scrub(b"".join(self._chunks).decode("latin-1"), secrets).encode("latin-1")
+            is_text = reply.decode(errors="ignore").encode() == reply
+            text = (reply if is_text else b64encode(reply)).decode()
+            self._keep(Recorded(*_sent(self._address, self._body), status, headers, text, not is_text))
+        self._inner.close()
+
+
+class Recorder(CurlTransport):
+    """A real transport that keeps what passes through it."""
+
+    def __init__(self, connect_timeout: float, exchanges: list[Recorded]) -> None:
+        super().__init__(connect_timeout)
+        self._exchanges = exchanges
+
+    def send(self, address: Address, body: bytes, timeout: float, runtime: Runtime) -> Exchange:
+        return _Tap(super().send(address, body, timeout, runtime), address, body, self._exchanges.append)
+
+
+class _Player:
+    def __init__(self, path: str, exchanges: list[Recorded]) -> None:
+        self._path, self._exchanges = path, exchanges
+
+    def send(self, address: Address, body: bytes, timeout: float, runtime: Runtime) -> Exchange:
+        sent = _sent(address, body)
+        for index, recorded in enumerate(self._exchanges):
+            if (recorded.path, recorded.request) == sent:
+                del self._exchanges[index]
+                return CannedExchange(recorded.status, recorded.headers, [recorded.reply()])
+        raise ReplayMiss(f"{self._path} has no unused exchange for this request to {sent[0]}: record it again")
+
+    def close(self) -> None:
+        """There is no socket."""
+
+
+class Cassette:
+    """Replays the file. With `record`, makes real calls instead, and writes the file on a clean exit."""
+
+    def __init__(self, path: StrPath, record: bool = False) -> None:
+        self._path, self._record = os.fspath(path), record
+        self._exchanges: list[Recorded] = []
+        self._connections: list[Connection] = []
+        try:
+            if not record:
+                with open(path, "rb") as file:
+                    self._exchanges = json.decode(file.read(), type=_File).exchanges
+        except (OSError, msgspec.MsgspecError) as error:
+            raise ConfigError(f"cannot replay {path} ({error}); record it first") from None
+
+    def connect(
+        self,
+        plan_or_path: PlanSource,
+        name: str | None = None,
+        model: str | None = None,
+        *,
+        variables: Mapping[str, str] | None = None,
+        credentials: Callable[[], str] | None = None,
+    ) -> Connection:
+        """A replay needs no key, and counts against no limit."""
+        plan = load_one(plan_or_path, name, variables, None)
+        if self._record:
+            recorder = Recorder(plan.limits.connect_timeout, self._exchanges)
+            connection = connect(plan, model=model, credentials=credentials, transport=recorder)
+        else:
+            limits = replace(plan.limits, concurrent=None, requests_per_minute=None, cost_ceiling=None)
+            url = re.sub("^http:", "https:", plan.http.url)  # Nothing is sent, so the stand-in key is safe anywhere.
+            plan = replace(plan, limits=limits, http=replace(plan.http, url=url))
+            player = _Player(self._path, self._exchanges)
+            connection = connect(plan, model=model, credentials=lambda: "key-of-a-replay", transport=player)
+        self._connections.append(connection)
+        return connection
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        for connection in self._connections:
+            connection.reset()
+        if self._record and failure is None:
+            os.makedirs(os.path.dirname(self._path) or ".", exist_ok=True)
+            write_all({self._path: json.format(json.encode(_File(1, self._exchanges))) + b"\n"})
