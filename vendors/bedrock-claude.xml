@@ -6,6 +6,7 @@
          starter="global.anthropic.claude-sonnet-5-6" tested="sdk"/>
   <variable name="AwsRegion" value="us-east-1"/>
   <signing service="bedrock"/>
+  <header name="Accept" value="application/json"/>
   <remove header="anthropic-version"/>
   <remove at="model"/>
   <set at="anthropic_version">"bedrock-2023-05-31"</set>

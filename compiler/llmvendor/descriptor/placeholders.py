@@ -13,7 +13,7 @@ from llmvendor.lint.rule import Rule, closest
 
 RESERVED = ("model", "input", "messages", "apikey", "maxtokens")
 MAX_VALUE_CHARACTERS = 1 << 20
-PLACEHOLDER = re.compile(r"%([A-Za-z_][\w.-]*)%")
+PLACEHOLDER = re.compile(r"%([A-Za-z_][\w.-]*+)(?<![.-])%")
 _PERCENT_ENCODED = re.compile(r"%[0-9A-Fa-f]{2}[^%]*%[0-9A-Fa-f]{2}")
 _USUAL_SLIPS = {"prompt": "input", "text": "input", "message": "input", "query": "input", "user": "input"} | {
     "key": "apikey",

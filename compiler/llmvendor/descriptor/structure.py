@@ -77,7 +77,8 @@ class Structure:
         for name in kind.required:
             if name not in element.attributes:
                 usable = False
-                if name not in element.written and _UNRECOGNISED not in element.written:
+                misplaced = not kind.takes_text and element.text.strip()
+                if name not in element.written and _UNRECOGNISED not in element.written and not misplaced:
                     wording = kind.attributes[name].documentation
                     message = f"<{element.name}> has no {name} attribute"
                     self._findings.add(MISSING_PART, element.span(), message, f'add {name}="…"', note=wording)

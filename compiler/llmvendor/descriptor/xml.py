@@ -236,10 +236,10 @@ class _Explainer:
         position = tag.end() if tag else at
         while (found := ATTRIBUTE.match(text, position)) and found.end() <= at:
             position = found.end()
-        if found and found.start(2) < at and text[at] == "<":
-            if "\n" not in found[2] and ">" not in text[found.start(2) : at]:
-                return self._less_than(at)
-            self._report(*found.span(1), f"the value of {found[1]} has no closing quote", "add the quote")
+        if found and found.start(2) < at and text[at] == "<" and ">" not in text[found.start(2) : at]:
+            return self._less_than(at)
+        if unclosed := re.compile(r"""\s*([\w:.-]+)\s*=\s*["'][^<]*<""").fullmatch(text, position, at + 1):
+            self._report(*unclosed.span(1), f"the value of {unclosed[1]} has no closing quote", "add the quote")
         elif found and found.start(1) == position:
             self._report(at, at + 1, "attributes need a space between them", "add a space", " " + text[at])
         elif text[position:at].strip().endswith("=") and text[at : at + 1] in ("“", "”", "‘", "’"):  # noqa: RUF001

@@ -22,6 +22,7 @@ from llmvendor.executor.telemetry import report
 from llmvendor.executor.transport import Address, Exchange
 from llmvendor.limits.pricing import cost_of, worst_cost
 from llmvendor.messages import Reasoning, Request, Response, Usage
+from llmvendor.turn import AssistantTurn
 
 if TYPE_CHECKING:
     from llmvendor.limits.gate import Ticket
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 _NO_TOKENS = Usage(0, 0, 0, 0)
 _ERROR_BODY_BYTES = 1 << 20
 _MESSAGE_CHARACTERS = 2000
+_REAL_KEY = 12
+"""A shorter key is a stand-in such as "test", and masking it would damage the model's output."""
 _GRACE_SECONDS = 0.1
 """After a stream's last event, how long the connection may take to become reusable."""
 
@@ -212,7 +215,9 @@ class Call:
             request_id = self._session.program.failures.request_id(exchange.headers())
             error.request_id = request_id and scrub(request_id)
         if isinstance(error, InvalidOutput):
-            error.raw = scrub(error.raw)
+            error.raw = scrub(error.raw, _REAL_KEY)
+            if error.assistant_turn:
+                error.assistant_turn = AssistantTurn.from_json(scrub(error.assistant_turn.to_json(), _REAL_KEY))
         error.args = (scrub(str(error))[:_MESSAGE_CHARACTERS],)
         error.__context__ = error.__cause__ = None
         return error.with_traceback(None)

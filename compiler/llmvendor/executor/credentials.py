@@ -99,13 +99,13 @@ class Credentials:
     def add_to(self, values: dict[str, bytes]) -> None:
         values["apikey"] = b'"%b"' % _json_escaped(self._key or "").encode()
 
-    def scrub(self, text: str) -> str:
-        return scrub(text, self._recent)
+    def scrub(self, text: str, shortest: int = 4) -> str:
+        return scrub(text, self._recent, shortest)
 
 
-def scrub(text: str, secrets: tuple[str | None, ...]) -> str:
+def scrub(text: str, secrets: tuple[str | None, ...], shortest: int = 4) -> str:
     for secret in secrets:
-        if secret and len(secret) > 3:  # A shorter one is a stand-in for a keyless server, and would blot out words.
+        if secret and len(secret) >= shortest:
             escaped = _json_escaped(secret)
             for form in (secret, quote(secret, ""), escaped, escaped.replace("/", "\\/")):
                 text = text.replace(form, MASK)

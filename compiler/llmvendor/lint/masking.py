@@ -39,10 +39,12 @@ def is_reference(value: str) -> bool:
         return False
     if name.lower().startswith("file:") or name.startswith(("/", "./", "~")):
         return True
-    return not any(
-        len(word) >= 20 and (re.search(r"\d.*[A-Za-z].*\d", word) or len(re.findall("[a-z][A-Z]", word)) > 5)
-        for word in name.replace("-", "").split("_")
-    ) and not re.match(r"(?i)sk-|gsk_|bearer\s", name)
+    random = any(_is_random(word[:200]) for word in name.replace("-", "").split("_"))
+    return not random and not re.match(r"(?i)sk-|gsk_|bearer\s", name)
+
+
+def _is_random(word: str) -> bool:
+    return len(word) >= 20 and bool(re.search(r"\d[A-Za-z]+\d", word) or len(re.findall("[a-z][A-Z]", word)) > 5)
 
 
 @cache
@@ -58,6 +60,8 @@ def secret_ranges(text: str) -> list[tuple[int, int]]:
     assigned, pair, elsewhere = _patterns()
     ranges = [found.span() for found in KEY_SHAPE.finditer(text)]
 
+    ranges += [found.span() for found in re.finditer(r"[A-Za-z0-9+]{20,}", text) if _is_random(found[0][:200])]
+
     def hide(found: re.Match[str]) -> None:
         group = found.lastindex or 0
         if part := literal_part(found[group]):
@@ -66,7 +70,8 @@ def secret_ranges(text: str) -> list[tuple[int, int]]:
     for found in assigned.finditer(text):
         name, value = found[1], found[found.lastindex or 0]
         slot = name == "key" and value.lower().endswith("index")
-        if (names_a_secret(name) and not slot) or (name.lower().endswith("ref") and not is_reference(value)):
+        suspect = (names_a_secret(name) and not slot) or re.search("(?i)api.?ke|secret|passw", name)
+        if not is_reference(value) if name.lower().endswith("ref") else suspect:
             hide(found)
     for found in re.finditer(r"<([\w.-]+)>\s*(?:<!\[CDATA\[)?([^<\]]+)", text):
         if names_a_secret(found[1]):

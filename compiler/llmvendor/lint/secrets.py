@@ -29,6 +29,7 @@ def report(span: Span, secret: str, message: str, findings: Findings) -> None:
     seen = any(
         old.source is span.source and old.start < span.end and span.start < old.end for old in findings.secret_spans
     )
+    seen = seen or (not span.exact and findings.knows(secret))
     findings.hide(span, secret)
     if not seen:
         help = 'keep the key outside the file, name it with apikeyref="env:NAME", and write %apikey% where it is sent'
@@ -47,8 +48,7 @@ def check_key_shapes(root: Element, findings: Findings) -> None:
             if key := KEY_SHAPE.search(element.get(name)):
                 spans.append((element.value_span(name, *key.span()), key[0]))
     for span, key_text in spans:
-        if span.exact or not findings.knows(key_text):
-            report(span, key_text, "an API key is written in the descriptor", findings)
+        report(span, key_text, "an API key is written in the descriptor", findings)
 
 
 def check_reference(llm: Element, findings: Findings) -> bool:

@@ -49,7 +49,7 @@ class _File(Struct):
 def _sent(address: Address, body: bytes) -> tuple[str, Any]:
     """The host is left out, so that a recording made through a proxy or on another port still matches."""
     path = re.sub(r"^\w+://[^/]*", "", address.url)
-    return scrub(path, address.secrets), json.decode(scrub(body.decode(), address.secrets))
+    return scrub(path, address.secrets), json.decode(scrub(body.decode(), address.secrets, 8))
 
 
 class _Tap:
@@ -72,7 +72,7 @@ class _Tap:
                 for name, value in self._inner.headers().items()
                 if _KEPT_HEADERS.fullmatch(name)
             }
-            reply = scrub(b"".join(self._chunks).decode("latin-1"), secrets).encode("latin-1")
+            reply = scrub(b"".join(self._chunks).decode("latin-1"), secrets, 8).encode("latin-1")
             is_text = reply.decode(errors="ignore").encode() == reply
             text = (reply if is_text else b64encode(reply)).decode()
             self._keep(Recorded(*_sent(self._address, self._body), status, headers, text, not is_text))

@@ -282,6 +282,8 @@ class _Checker:
     def _report_unknown(self, fault: Fault, part: _Part) -> None:
         key, parent = str(fault.location[-1]), fault.location[:-1]
         siblings = value_at(part.tree, parent)
+        if self._resolved.findings.knows(str(siblings[key])):
+            return
         accepted = [
             str(route[-1])
             for fact in self._vendor.field_facts

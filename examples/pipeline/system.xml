@@ -1,0 +1,7 @@
+<psySpec>
+  <!-- The defaults are staging's. Production passes its own with the command line. -->
+  <variable name="Gateway" value="llm.staging.example.com"/>
+  <variable name="Budget" value="5"/>
+  <include file="connections.inc"/>
+  <module name="Summariser"><trigger name="in" type="bake.status"/></module>
+</psySpec>

@@ -1,0 +1,335 @@
+"""A connection over real sockets: reuse, cancellation, deadlines, retries, TLS and proxies."""
+
+import asyncio
+import gzip
+import os
+import signal
+import socket
+import ssl
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import trustme
+from server import RESET, STALL, Reply, Server
+from support import KEY, chat, chat_stream, connect, delta, descriptor, eventually, run_python, streamed
+
+import llmvendor
+from llmvendor import Unavailable
+
+
+async def astreamed(llm, request):
+    async with llm.astream(request) as stream:
+        pieces = [piece async for piece in stream]
+    assert "".join(pieces) == stream.response.text
+    return stream.response
+
+
+INTERFACES = {
+    "complete": lambda llm: llm.complete("hi"),
+    "stream": streamed,
+    "acomplete": lambda llm: asyncio.run(llm.acomplete("hi")),
+    "astream": lambda llm: asyncio.run(astreamed(llm, "hi")),
+}
+every_interface = pytest.mark.parametrize("call", INTERFACES.values(), ids=INTERFACES)
+
+
+def echo(request):
+    return chat(request.json["messages"][-1]["content"] + request.json["model"])
+
+
+def test_the_life_of_a_connection(server):
+    server.answer(chat(), chat_stream("a", "b"))
+    llm = llmvendor.Connection(
+        llmvendor.compile_string(descriptor(server.url, model='name="m" inputprice="1" outputprice="2"'))
+    )
+    with pytest.raises(llmvendor.NotConfigured, match="connect"):
+        llm.interact("hi")
+    llm.connect()
+    assert (llm.has_resolved_secret, server.connections, llm.last_error) == (True, 0, None)
+    pieces = []
+    assert (llm.interact("hi"), llm.interact_stream("hi", pieces.append), pieces) == ("hello", "ab", ["a", "b"])
+    assert (server.connections, server.requests[0].headers["authorization"]) == (1, f"Bearer {KEY}")
+    llm.reset()
+    stats = llm.stats()
+    assert (stats.request_count, stats.tokens_in, stats.tokens_out, stats.reply_chunks, stats.ended) == (
+        2,
+        20,
+        10,
+        2,
+        True,
+    )
+    assert (stats.cost, stats.bytes_sent) == (0.00004, sum(len(request.body) for request in server.requests))
+    assert stats == llm.stats()
+    eventually(lambda: server.open == 0)
+    llm.connect()
+    assert (llm.stats().request_count, llm.stats().ended) == (0, False)
+
+
+def test_cost_is_unknown_without_a_price(server):
+    with connect(server.answer(chat())) as llm:
+        llm.interact("hi")
+        assert llm.stats().cost is None
+
+
+def test_only_listed_models_can_be_selected(server):
+    with connect(server) as llm, pytest.raises(llmvendor.InvalidRequest, match="it has: m"):
+        llm.select_model("other")
+
+
+def test_threads_and_views_get_their_own_answers(server):
+    with connect(server.answer(echo), model='name="a"/><model name="b"') as llm, ThreadPoolExecutor(16) as pool:
+        answers = list(pool.map(lambda n: llm.with_model("ab"[n % 2]).interact(str(n)), range(400)))
+        assert answers == [f"{n}{'ab'[n % 2]}" for n in range(400)]
+        assert llm.stats().request_count == 400
+    assert server.connections <= 16
+
+
+def test_tasks_get_their_own_answers_on_one_loop_after_another(server):
+    async def wave(llm):
+        for _ in range(3):
+            answers = await asyncio.gather(*(llm.acomplete(str(n)) for n in range(50)))
+            assert [answer.text for answer in answers] == [f"{n}m" for n in range(50)]
+
+    with connect(server.answer(echo)) as llm:
+        for _ in range(3):
+            asyncio.run(wave(llm))
+    assert server.connections <= 150
+    eventually(lambda: server.open == 0)
+
+
+def test_a_loop_that_cannot_watch_sockets(server):
+    class Proactor(asyncio.SelectorEventLoop):
+        def add_reader(self, *_):
+            raise NotImplementedError
+
+    with connect(server.answer(chat(), chat_stream("a", "b"))) as llm, asyncio.Runner(loop_factory=Proactor) as runner:
+        assert runner.run(llm.acomplete("hi")).text == "hello"
+        assert runner.run(astreamed(llm, "hi")).text == "ab"
+    assert server.connections == 1
+
+
+def test_each_way_to_cancel_closes_the_socket_and_frees_the_slot(server):
+    async def leave(llm):
+        async with llm.astream("hi") as stream:
+            async for _ in stream:
+                break
+
+    async def cancel(llm):
+        task = asyncio.create_task(llm.acomplete("hi"))
+        while len(server.requests) < 6:
+            await asyncio.sleep(0.01)
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+
+    with connect(server.answer([delta("a"), STALL]), attributes='maxconcurrent="1" timeout="20"') as llm:
+        with pytest.raises(llmvendor.StreamCancelled) as caught:
+            llm.interact_stream("hi", lambda _: False)
+        assert caught.value.code == "LLM_ERR_STREAM_CANCELLED"
+        with pytest.raises(ZeroDivisionError):
+            llm.interact_stream("hi", lambda _: 1 / 0)
+        with llm.stream("hi") as stream:
+            assert next(iter(stream)) == "a"
+        with pytest.raises(llmvendor.StreamCancelled):
+            _ = stream.response
+        for _ in llm.stream("hi"):
+            break
+        asyncio.run(leave(llm))
+        asyncio.run(cancel(llm))
+        eventually(lambda: server.open == 0)
+        assert len(server.requests) == 6
+
+
+def test_ctrl_c_ends_a_waiting_call(server, tmp_path):
+    (tmp_path / "a.xml").write_text(descriptor(server.answer([STALL]).url))
+    command = [sys.executable, "-m", "llmvendor", "run", tmp_path / "a.xml", "hi", "--json"]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        eventually(lambda: server.requests)
+        process.send_signal(signal.SIGINT)
+        assert b"Traceback" not in process.communicate(timeout=10)[1]
+    assert process.returncode == 1
+
+
+@every_interface
+def test_the_deadline_covers_a_trickle(server, call):
+    server.answer([each for _ in range(600) for each in (b" ", 0.05)])
+    with connect(server, attributes='timeout="0.3" retries="5"') as llm, pytest.raises(Unavailable, match="timed out"):
+        call(llm)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("name", ["stream", "astream"])
+def test_an_idle_stream_times_out_but_a_finished_one_does_not(server, name):
+    with connect(server.answer([delta("a"), STALL], [*chat_stream("a"), STALL]), attributes='idletimeout="0.3"') as llm:
+        with pytest.raises(Unavailable, match="idle"):
+            INTERFACES[name](llm)
+        assert INTERFACES[name](llm).text == "a"
+
+
+@every_interface
+def test_faults_are_retried(server, call):
+    server.answer(Reply({}, 429, {"retry-after": "0.6"}), [RESET], chat())
+    with connect(server, attributes='retries="2"') as llm:
+        assert call(llm).text == "hello"
+        assert llm.stats().request_count == 3
+    assert server.requests[1].at - server.requests[0].at >= 0.6
+
+
+@pytest.mark.parametrize(
+    ("reply", "error"),
+    [
+        (Reply({}, 400), llmvendor.InvalidRequest),
+        (Reply({}, 401), llmvendor.Authentication),
+        (Reply({}, 402), llmvendor.QuotaExhausted),
+        (Reply({}, 429, {"retry-after": "10800"}), llmvendor.RateLimited),
+        (Reply({}, 500, {"x-should-retry": "false"}), Unavailable),
+        (Reply({}, 307, {"location": "/elsewhere"}), Unavailable),
+        (chat(tool_calls=[{"function": {"name": "undeclared"}}]), llmvendor.InvalidOutput),
+        ([delta("a"), 0.05, RESET], Unavailable),
+    ],
+)
+def test_what_is_never_retried(server, reply, error):
+    with connect(server.answer(reply, chat()), attributes='retries="3"') as llm, pytest.raises(error):
+        streamed(llm)
+    assert len(server.requests) == 1
+
+
+@every_interface
+def test_a_refused_connection(call):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        xml = descriptor(
+            f"http://127.0.0.1:{unheard.getsockname()[1]}", model='name="m" inputprice="1" outputprice="1"'
+        )
+        with (
+            llmvendor.connect(llmvendor.compile_string(xml)) as llm,
+            pytest.raises(Unavailable, match="connection failed"),
+        ):
+            call(llm)
+    assert llm.stats().cost == 0
+
+
+def test_gzip(server):
+    with connect(
+        server.answer(Reply(gzip.compress(b"".join(chat_stream("a"))), headers={"content-encoding": "gzip"}))
+    ) as llm:
+        assert streamed(llm).text == "a"
+
+
+@pytest.fixture
+def authority(tmp_path):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    return authority
+
+
+def tls_server(authority, name):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(name).configure_cert(context)
+    return Server(context).answer(chat())
+
+
+@every_interface
+def test_tls_is_verified(authority, tmp_path, monkeypatch, call):
+    right, wrong = tls_server(authority, "127.0.0.1"), tls_server(authority, "other.test")
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    with connect(right, attributes='retries="2"') as llm, pytest.raises(Unavailable, match="certificate"):
+        call(llm)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    with connect(wrong) as llm, pytest.raises(Unavailable, match="certificate"):
+        call(llm)
+    with connect(right) as llm:
+        assert call(llm).text == "hello"
+    assert (right.connections, len(right.requests), wrong.requests) == (2, 1, [])
+
+
+def test_a_proxy_is_used_but_never_for_loopback(server, authority, tmp_path, monkeypatch):
+    vendor, seen = tls_server(authority, "llm.test"), []
+    listener = socket.create_server(("127.0.0.1", 0))
+
+    def pump(source, sink):
+        while data := source.recv(65536):
+            sink.sendall(data)
+
+    def tunnel():
+        client, _ = listener.accept()
+        seen.append(client.recv(65536))
+        upstream = socket.create_connection(("127.0.0.1", vendor.port))
+        client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+        threading.Thread(target=pump, args=(upstream, client), daemon=True).start()
+        pump(client, upstream)
+
+    threading.Thread(target=tunnel, daemon=True).start()
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    for name in ("HTTPS_PROXY", "http_proxy"):
+        monkeypatch.setenv(name, f"http://127.0.0.1:{listener.getsockname()[1]}")
+    with connect(server.answer(chat())) as llm:
+        assert (llm.interact("hi"), seen) == ("hello", [])
+    with llmvendor.connect(llmvendor.compile_string(descriptor("https://llm.test"))) as llm:
+        assert llm.interact("hi") == "hello"
+    assert seen[0].startswith(b"CONNECT llm.test:443")
+    assert KEY.encode() not in seen[0]
+
+
+def test_no_proxy_is_obeyed(server, monkeypatch):
+    # This spelling of the loopback address is not one that we exempt, so only NO_PROXY keeps it from the proxy.
+    proxy, host = Server().answer(chat("proxied")), "[::ffff:127.0.0.1]"
+    xml = f'<llm name="a"><llmvendor type="openai" endpoint="http://{host}:{server.answer(chat()).port}/v1/chat/completions"/></llm>'
+    monkeypatch.setenv("http_proxy", proxy.url)
+    assert llmvendor.connect(llmvendor.compile_string(xml), model="m").interact("hi") == "proxied"
+    monkeypatch.setenv("NO_PROXY", host.strip("[]"))
+    assert llmvendor.connect(llmvendor.compile_string(xml), model="m").interact("hi") == "hello"
+
+
+FORK = """
+import os, sys, llmvendor
+llm = llmvendor.connect(sys.argv[1])
+assert llm.interact("before") == "beforem"
+if not (child := os.fork()):
+    sys.exit(any(llm.interact(f"child{n}") != f"child{n}m" for n in range(50)))
+assert all(llm.interact(f"parent{n}") == f"parent{n}m" for n in range(50))
+assert os.waitpid(child, 0)[1] == 0
+assert llm.interact("after") == "afterm"
+"""
+
+
+@pytest.mark.parametrize("shared", ["true", "false"])
+def test_a_forked_child_has_sockets_of_its_own(authority, tmp_path, shared):
+    vendor = tls_server(authority, "127.0.0.1").answer(echo)
+    (tmp_path / "a.xml").write_text(descriptor(vendor.url, attributes=f'maxconcurrent="2" global="{shared}"'))
+    result = run_python(FORK, tmp_path / "a.xml", env=os.environ | {"SSL_CERT_FILE": str(tmp_path / "ca.pem")})
+    assert (result.returncode, vendor.connections) == (0, 2), result.stderr
+
+
+def test_sockets_above_the_reach_of_select(server, tmp_path):
+    (tmp_path / "a.xml").write_text(descriptor(server.answer(Reply(chat(), delay=0.05)).url))
+    code = """
+import os, resource, sys, llmvendor
+resource.setrlimit(resource.RLIMIT_NOFILE, (2048, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+held = [os.open(os.devnull, os.O_RDONLY) for _ in range(1100)]
+print(llmvendor.connect(sys.argv[1]).interact("hi"))
+"""
+    assert run_python(code, tmp_path / "a.xml").stdout == "hello\n"
+
+
+def test_running_a_plan_imports_nothing_of_the_compiler(server, tmp_path):
+    plan = llmvendor.compile_string(descriptor(server.answer(chat()).url))
+    (tmp_path / "a.plan.json").write_bytes(llmvendor.dump_plan(plan))
+    code = "import sys, llmvendor; print(llmvendor.connect(sys.argv[1]).interact('hi'), *sys.modules)"
+    answer, *modules = run_python(code, tmp_path / "a.plan.json").stdout.split()
+    unwanted = (
+        "click",
+        "jinja2",
+        "lxml",
+        "pyexpat",
+        "asyncio",
+        "jsonschema_rs",
+        "llmvendor.descriptor",
+        "llmvendor.lint",
+    )
+    assert (answer, [name for name in modules if name.startswith(unwanted)]) == ("hello", [])
