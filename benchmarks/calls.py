@@ -25,7 +25,9 @@ ROWS = {
 
 
 def measure(name, family, url, mode):
-    result = subprocess.run([sys.executable, HERE / "measure.py", name, family, url, mode], capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, HERE / "measure.py", name, family, url, mode], capture_output=True, text=True
+    )
     if result.returncode:
         print(f"{name} cannot run {family} ({mode}): {result.stderr.strip().splitlines()[-1][:150]}", file=sys.stderr)
         if name == "llmvendor":
@@ -53,7 +55,9 @@ def report(family, best):
         cells += [figure(best[sdk][row]), f"{best[sdk][row] / ours[row]:.1f}x"] if row in best[sdk] else ["", ""]
         ratio = best[rival][row] / ours[row]
         rows.append((title, *cells, f"{rival} {figure(best[rival][row])}", f"{ratio:.1f}x"))
-        chart.append(f"{title.rpartition(',')[0]:26} {'█' * min(60, round(ratio * 10)):9} {ratio:.1f}x the fastest peer")
+        chart.append(
+            f"{title.rpartition(',')[0]:26} {'█' * min(60, round(ratio * 10)):9} {ratio:.1f}x the fastest peer"
+        )
     print_table(*rows)
     print("\n".join(chart), end="\n\n", flush=True)
 

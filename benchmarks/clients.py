@@ -107,7 +107,9 @@ class Anthropic(StainlessClient):
         return self.create(**prepared).content[0].text
 
     def stream(self, prepared):
-        return "".join(event.delta.text for event in self.create(stream=True, **prepared) if event.type == "content_block_delta")
+        return "".join(
+            event.delta.text for event in self.create(stream=True, **prepared) if event.type == "content_block_delta"
+        )
 
     async def acall(self, prepared):
         return (await self.asynchronous()(**prepared)).content[0].text
@@ -146,8 +148,13 @@ class Boto3(Client):
         self.client = boto3.client("bedrock-runtime", "us-east-1", endpoint_url=url)
 
     def prepare(self, turns, tools):
-        prepared = {"modelId": MODELS["bedrock"], "messages": [{"role": role, "content": [{"text": text}]} for role, text in turns]}
-        declared = [{"toolSpec": {"name": name, "description": text, "inputSchema": {"json": SCHEMA}}} for name, text in tools]
+        prepared = {
+            "modelId": MODELS["bedrock"],
+            "messages": [{"role": role, "content": [{"text": text}]} for role, text in turns],
+        }
+        declared = [
+            {"toolSpec": {"name": name, "description": text, "inputSchema": {"json": SCHEMA}}} for name, text in tools
+        ]
         return prepared | ({"toolConfig": {"tools": declared}} if tools else {})
 
     def call(self, prepared):
@@ -168,7 +175,9 @@ class LiterLlm(Client):
         from liter_llm._internal_bindings import ChatCompletionRequest
 
         self.client = liter_llm.create_client(api_key="dummy", base_url=f"{url}/v1")
-        self.request = lambda prepared: ChatCompletionRequest.from_json(json.dumps(prepared | {"model": MODELS["openai"]}))
+        self.request = lambda prepared: ChatCompletionRequest.from_json(
+            json.dumps(prepared | {"model": MODELS["openai"]})
+        )
 
     async def acall(self, prepared):
         return str((await self.client.chat(self.request(prepared))).choices[0].message.content)
@@ -186,14 +195,18 @@ class GenaiPyo3(Client):
 
         self.api, self.client = genai_pyo3, genai_pyo3.Client()
         adapter = {"google": "gemini", "bedrock": "bedrock_api"}.get(family, family)
-        self.target = genai_pyo3.ServiceTarget(f"{url}/v1/", genai_pyo3.AuthData.key("dummy"), genai_pyo3.ModelIden(adapter, MODELS[family]))
+        self.target = genai_pyo3.ServiceTarget(
+            f"{url}/v1/", genai_pyo3.AuthData.key("dummy"), genai_pyo3.ModelIden(adapter, MODELS[family])
+        )
 
     def prepare(self, turns, tools):
         return turns, tools
 
     def request(self, prepared):
         tools = [self.api.Tool(name, description, SCHEMA) for name, description in prepared[1]]
-        return self.api.ChatRequest([self.api.ChatMessage(role, text) for role, text in prepared[0]], tools=tools or None)
+        return self.api.ChatRequest(
+            [self.api.ChatMessage(role, text) for role, text in prepared[0]], tools=tools or None
+        )
 
     def call(self, prepared):
         return self.client.chat(self.target, self.request(prepared)).text
@@ -213,7 +226,11 @@ class Aimux(Client):
         import aimux
 
         self.api = aimux
-        arguments = ("dummy", "dummy", "us-east-1", MODELS[family], url) if family == "bedrock" else ("dummy", MODELS[family], f"{url}/v1")
+        arguments = (
+            ("dummy", "dummy", "us-east-1", MODELS[family], url)
+            if family == "bedrock"
+            else ("dummy", MODELS[family], f"{url}/v1")
+        )
         self.model = getattr(aimux, family)(*arguments)
 
     def tool(self, name, description):

@@ -10,10 +10,34 @@ from harness import BIN, figure, print_table, wall_ms
 
 ROUNDS = 7
 SHAPES = [
-    ("openai", "https://api.openai.com/v1/chat/completions", "gpt-5.5", "choices[0].message.content", '"model": "%model%", "seed": NUMBER, "messages": [{"role": "user", "content": "%input%"}]'),
-    ("anthropic", "https://api.anthropic.com/v1/messages", "claude-sonnet-5-6", "content[0].text", '"model": "%model%", "system": "Rule NUMBER", "max_tokens": 512, "messages": [{"role": "user", "content": "%input%"}]'),
-    ("google", "https://gateway-NUMBER.example.com/v1beta/models/%model%:generateContent", "gemini-3.8-flash", "candidates[0].content.parts[0].text", '"generationConfig": {"seed": NUMBER}, "contents": [{"role": "user", "parts": [{"text": "%input%"}]}]'),
-    ("bedrock", "https://bedrock-runtime.eu-west-1.amazonaws.com/model/%model%/converse", "eu.amazon.nova-pro-v1:0", "output.message.content[0].text", '"system": [{"text": "Rule NUMBER"}], "messages": "%messages%"'),
+    (
+        "openai",
+        "https://api.openai.com/v1/chat/completions",
+        "gpt-5.5",
+        "choices[0].message.content",
+        '"model": "%model%", "seed": NUMBER, "messages": [{"role": "user", "content": "%input%"}]',
+    ),
+    (
+        "anthropic",
+        "https://api.anthropic.com/v1/messages",
+        "claude-sonnet-5-6",
+        "content[0].text",
+        '"model": "%model%", "system": "Rule NUMBER", "max_tokens": 512, "messages": [{"role": "user", "content": "%input%"}]',
+    ),
+    (
+        "google",
+        "https://gateway-NUMBER.example.com/v1beta/models/%model%:generateContent",
+        "gemini-3.8-flash",
+        "candidates[0].content.parts[0].text",
+        '"generationConfig": {"seed": NUMBER}, "contents": [{"role": "user", "parts": [{"text": "%input%"}]}]',
+    ),
+    (
+        "bedrock",
+        "https://bedrock-runtime.eu-west-1.amazonaws.com/model/%model%/converse",
+        "eu.amazon.nova-pro-v1:0",
+        "output.message.content[0].text",
+        '"system": [{"text": "Rule NUMBER"}], "messages": "%messages%"',
+    ),
 ]
 
 
@@ -49,7 +73,9 @@ def schema_of(data):
     if isinstance(data, dict):
         properties = {name: schema_of(value) for name, value in data.items()}
         return {"type": "object", "properties": properties, "required": list(data), "additionalProperties": False}
-    return {"type": "array", "items": schema_of(data[0])} if isinstance(data, list) else {"type": "string", "minLength": 1}
+    return (
+        {"type": "array", "items": schema_of(data[0])} if isinstance(data, list) else {"type": "string", "minLength": 1}
+    )
 
 
 def main():

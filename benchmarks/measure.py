@@ -34,7 +34,11 @@ def microseconds(batch, units_a_call=1):
 def warm(client):
     results = {}
     small, large, streamed = client.prepare(*SMALL), client.prepare(*LARGE), "".join(pieces(EVENTS)).strip()
-    jobs = {"small": ("call", small, ANSWER, 1), "large": ("call", large, ANSWER, 1), "event": ("stream", small, streamed, EVENTS)}
+    jobs = {
+        "small": ("call", small, ANSWER, 1),
+        "large": ("call", large, ANSWER, 1),
+        "event": ("stream", small, streamed, EVENTS),
+    }
     for name, (method, prepared, expected, units) in jobs.items():
         if call := getattr(client, method):
 
@@ -56,7 +60,9 @@ def warm(client):
     run = asyncio.new_event_loop().run_until_complete
     for name, (method, prepared, expected, units) in jobs.items():
         if call := getattr(client, f"a{method}"):
-            results[f"{name}, async"] = microseconds(lambda calls, job=(call, prepared, expected): run(repeat(*job, calls)), units)
+            results[f"{name}, async"] = microseconds(
+                lambda calls, job=(call, prepared, expected): run(repeat(*job, calls)), units
+            )
     if client.acall:
         results["tasks"] = microseconds(lambda calls: run(wave(calls)), 4 * TASKS)
     with open("/proc/self/status") as status:

@@ -22,11 +22,19 @@ def encoded(value: Any) -> bytes:
 
 
 def chat_envelope(kind: str, choice: dict[str, Any]) -> dict[str, Any]:
-    return {"id": "chatcmpl-b", "object": kind, "created": 1798761600, "model": "gpt-5.5", "choices": [{"index": 0} | choice]}
+    return {
+        "id": "chatcmpl-b",
+        "object": kind,
+        "created": 1798761600,
+        "model": "gpt-5.5",
+        "choices": [{"index": 0} | choice],
+    }
 
 
 def candidate(text: str, last: bool) -> dict[str, Any]:
-    item = {"content": {"role": "model", "parts": [{"text": text}]}, "index": 0} | ({"finishReason": "STOP"} if last else {})
+    item = {"content": {"role": "model", "parts": [{"text": text}]}, "index": 0} | (
+        {"finishReason": "STOP"} if last else {}
+    )
     usage = {"promptTokenCount": 8, "candidatesTokenCount": 4, "totalTokenCount": 12}
     return {"candidates": [item], "usageMetadata": usage, "modelVersion": "gemini-3.8-flash", "responseId": "b"}
 
@@ -36,16 +44,22 @@ CONVERSE_USAGE = {"usage": {"inputTokens": 8, "outputTokens": 4, "totalTokens": 
 MESSAGE = {"id": "msg_b", "type": "message", "role": "assistant", "model": "claude-sonnet-5-6", "stop_sequence": None}
 MESSAGE_USAGE = {"usage": {"input_tokens": 8, "output_tokens": 4}}
 WHOLE = {
-    "openai": chat_envelope("chat.completion", {"message": {"role": "assistant", "content": ANSWER}, "finish_reason": "stop"}) | CHAT_USAGE,
+    "openai": chat_envelope(
+        "chat.completion", {"message": {"role": "assistant", "content": ANSWER}, "finish_reason": "stop"}
+    )
+    | CHAT_USAGE,
     "anthropic": MESSAGE | MESSAGE_USAGE | {"content": [{"type": "text", "text": ANSWER}], "stop_reason": "end_turn"},
     "google": candidate(ANSWER, True),
-    "bedrock": {"output": {"message": {"role": "assistant", "content": [{"text": ANSWER}]}}, "stopReason": "end_turn"} | CONVERSE_USAGE,
+    "bedrock": {"output": {"message": {"role": "assistant", "content": [{"text": ANSWER}]}}, "stopReason": "end_turn"}
+    | CONVERSE_USAGE,
 }
 
 
 def chat_events(deltas: list[dict[str, Any]]) -> Iterator[bytes]:
     choices = [{"delta": delta, "finish_reason": None} for delta in ({"role": "assistant", "content": ""}, *deltas)]
-    events = [chat_envelope("chat.completion.chunk", choice) for choice in (*choices, {"delta": {}, "finish_reason": "stop"})]
+    events = [
+        chat_envelope("chat.completion.chunk", choice) for choice in (*choices, {"delta": {}, "finish_reason": "stop"})
+    ]
     for event in (*events, events[-1] | {"choices": []} | CHAT_USAGE):
         yield b"data: %b\n\n" % encoded(event)
     yield b"data: [DONE]\n\n"
@@ -74,7 +88,11 @@ def converse_frames(texts: list[str]) -> Iterator[bytes]:
     ]
     for name, event in events:
         headers = b""
-        for key, value in ((b":event-type", name.encode()), (b":content-type", b"application/json"), (b":message-type", b"event")):
+        for key, value in (
+            (b":event-type", name.encode()),
+            (b":content-type", b"application/json"),
+            (b":message-type", b"event"),
+        ):
             headers += struct.pack(f">B{len(key)}sBH{len(value)}s", len(key), key, 7, len(value), value)
         frame = struct.pack(">II", len(headers) + len(encoded(event)) + 16, len(headers))
         frame += zlib.crc32(frame).to_bytes(4) + headers + encoded(event)
@@ -83,7 +101,11 @@ def converse_frames(texts: list[str]) -> Iterator[bytes]:
 
 def stream_events(family: str, kind: str, size: int) -> Iterator[bytes]:
     if kind == "arguments":
-        fragments = [{"name": "action_0", "arguments": '{"field0":"'}, *[{"arguments": "x" * 10}] * (size // 10), {"arguments": '"}'}]
+        fragments = [
+            {"name": "action_0", "arguments": '{"field0":"'},
+            *[{"arguments": "x" * 10}] * (size // 10),
+            {"arguments": '"}'},
+        ]
         return chat_events([{"tool_calls": [{"index": 0, "function": fragment}]} for fragment in fragments])
     texts = pieces(size)
     if family == "google":
@@ -96,14 +118,27 @@ def stream_events(family: str, kind: str, size: int) -> Iterator[bytes]:
 @cache
 def reply(path: str, flagged: bool) -> list[bytes]:
     """What to write, with a pause between the items."""
-    family = "anthropic" if "/messages" in path else "google" if "Content" in path else "bedrock" if "/converse" in path else "openai"
+    family = (
+        "anthropic"
+        if "/messages" in path
+        else "google"
+        if "Content" in path
+        else "bedrock"
+        if "/converse" in path
+        else "openai"
+    )
     if not flagged and "stream" not in path:
         body = encoded(WHOLE[family])
-        return [b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)]
+        return [
+            b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
+        ]
     kind, size = found.groups() if (found := re.match(r"/(events|arguments|paced)/(\d+)", path)) else ("events", EVENTS)
     content_type = b"application/vnd.amazon.eventstream" if family == "bedrock" else b"text/event-stream"
     head = b"HTTP/1.1 200 OK\r\nContent-Type: %b\r\nTransfer-Encoding: chunked\r\n\r\n" % content_type
-    writes = [head, *(b"%x\r\n%b\r\n" % (len(event), event) for event in (*stream_events(family, kind, int(size)), b""))]
+    writes = [
+        head,
+        *(b"%x\r\n%b\r\n" % (len(event), event) for event in (*stream_events(family, kind, int(size)), b"")),
+    ]
     return writes if kind == "paced" else [b"".join(writes)]
 
 

@@ -3,7 +3,12 @@
 ANSWER = "A short answer."
 EVENTS = 2000
 FAMILIES = ("openai", "anthropic", "google", "bedrock")
-MODELS = {"openai": "gpt-5.5", "anthropic": "claude-sonnet-5-6", "google": "gemini-3.8-flash", "bedrock": "amazon.nova-pro-v1:0"}
+MODELS = {
+    "openai": "gpt-5.5",
+    "anthropic": "claude-sonnet-5-6",
+    "google": "gemini-3.8-flash",
+    "bedrock": "amazon.nova-pro-v1:0",
+}
 PATHS = {
     "openai": "/v1/chat/completions",
     "anthropic": "/v1/messages",

@@ -2,9 +2,11 @@
 
 import json
 import os
+import struct
 import subprocess
 import sys
 import time
+import zlib
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -123,6 +125,17 @@ def delta(content=None, finish=None, **fields):
 def chat_stream(*pieces):
     usage = {"choices": [], "usage": {"prompt_tokens": 10, "completion_tokens": 5}}
     return [*map(delta, pieces), delta(finish="stop"), sse(usage), sse(b"[DONE]")]
+
+
+def frame(name, payload, kind="event"):
+    pairs = {":message-type": kind, f":{kind}-type": name}
+    headers = b"\x01n\x04\0\0\0\x07" + b"".join(
+        bytes([len(k)]) + k.encode() + struct.pack(">BH", 7, len(v)) + v.encode() for k, v in pairs.items()
+    )
+    body = json.dumps(payload).encode()
+    prelude = struct.pack(">II", 16 + len(headers) + len(body), len(headers))
+    message = prelude + struct.pack(">I", zlib.crc32(prelude)) + headers + body
+    return message + struct.pack(">I", zlib.crc32(message))
 
 
 def eventually(condition, seconds=10):

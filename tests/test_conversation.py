@@ -85,6 +85,16 @@ def test_an_invalid_call_can_be_repaired(dialect, name, arguments):
     assert '"Os' not in text.replace("\\", "")
 
 
+def test_a_message_separates_results_from_text_where_the_vendor_needs_one():
+    request = ASK.followed_by(tool_turn("bedrock").assistant_turn, User("And?", ToolResult("c", "sun")))
+    messages = sent_body(plan_of("bedrock", model="us.meta.llama4"), request)["messages"]
+    assert [(each["role"], *each["content"][0]) for each in messages[2:]] == [
+        ("user", "toolResult"),
+        ("assistant", "text"),
+        ("user", "text"),
+    ]
+
+
 def test_an_invalid_output_does_not_quote_the_answer():
     with pytest.raises(InvalidOutput, match="properties/city/type") as caught:
         offline("openai-chat", chat('{"city": ["private"]}'))[0].complete(Request([User("x")], response_schema=CITY))

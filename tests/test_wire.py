@@ -8,21 +8,10 @@ import zlib
 from email.utils import formatdate
 
 import pytest
-from support import chat, chat_stream, delta, offline, sse, streamed
+from support import chat, chat_stream, delta, frame, offline, sse, streamed
 
 import llmvendor
 from llmvendor import Authentication, InvalidOutput, InvalidRequest, QuotaExhausted, RateLimited, Unavailable
-
-
-def frame(name, payload, kind="event"):
-    pairs = {":message-type": kind, f":{kind}-type": name}
-    headers = b"\x01n\x04\0\0\0\x07" + b"".join(
-        bytes([len(k)]) + k.encode() + struct.pack(">BH", 7, len(v)) + v.encode() for k, v in pairs.items()
-    )
-    body = json.dumps(payload).encode()
-    prelude = struct.pack(">II", 16 + len(headers) + len(body), len(headers))
-    message = prelude + struct.pack(">I", zlib.crc32(prelude)) + headers + body
-    return message + struct.pack(">I", zlib.crc32(message))
 
 
 def gemini(text, **more):

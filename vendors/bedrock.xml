@@ -38,6 +38,8 @@
       {"toolResult": {"toolUseId": "%id%", "content": [{"text": "%text%"}], "status": "error"}}
     </toolerror>
     <toolerror>{"toolResult": {"toolUseId": "%id%", "content": [{"text": "Error: %text%"}]}}</toolerror>
+    <!-- These models refuse a turn that has both results and text. -->
+    <afterresults models="*meta.* *mistral.*">{"role": "assistant", "content": [{"text": "OK"}]}</afterresults>
     <tool>
       {"toolSpec":
         {"name": "%name%", "description": "%description%", "inputSchema": {"json": "%schema%"}, "strict": "%strict%"}}

@@ -7,6 +7,8 @@
   <request>
     <maxtokens at="max_tokens"/>
     <schema besidetools="false"/>
+    <!-- It refuses a user's message straight after a tool's. -->
+    <afterresults>{"role": "assistant", "content": "OK"}</afterresults>
   </request>
   <api closed="true">
     <field at="max_completion_tokens" is="refused" help="write max_tokens"/>

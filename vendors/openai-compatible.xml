@@ -71,6 +71,7 @@
       <with from="choices[?(@.index==0 or !@.index)]" to="choices[0]">
         <copy from="finish_reason"/>
         <copy from="usage"/>
+        <copy from="error"/>
         <with from="delta" to="message">
           <append from="reasoning" emit="reasoning"/>
           <append from="reasoning_content" emit="reasoning"/>

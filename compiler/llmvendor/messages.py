@@ -42,12 +42,14 @@ class User(Frozen):
 
     __slots__ = ("_encoded", "parts")
     parts: tuple[Part, ...]
-    _encoded: tuple[object, object, bytes] | None
-    """The last encoding of this turn, after the encoder and the calls that it answered."""
+    _encoded: tuple[object, object, bytes]
+    """Unset, or the last encoding of this turn, after the encoder and the calls that it answered."""
 
     def __init__(self, *parts: Part | str) -> None:
-        _set_parts(self, tuple([Text(part) if isinstance(part, str) else part for part in parts]))
-        remember_encoding(self, None)
+        if len(parts) == 1 and type(parts[0]) is str:
+            _set_parts(self, (Text(parts[0]),))
+        else:
+            _set_parts(self, tuple([Text(part) if isinstance(part, str) else part for part in parts]))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, User) and self.parts == other.parts

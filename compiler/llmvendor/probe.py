@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from llmvendor.descriptor.jsonpath import path_text
 from llmvendor.errors import Authentication, LLMError, NotConfigured
 from llmvendor.executor.connection import Connection
-from llmvendor.executor.framing import Payloads
+from llmvendor.executor.framing import decode_leniently
 from llmvendor.lowering.body import leaves
 from llmvendor.messages import Request, Tool, User
 from llmvendor.opening import connect
@@ -49,7 +49,7 @@ def probe_plan(plan: Plan, model: str | None, store: str | None) -> list[Row]:
 
 
 def likely_text_path(exchange: Recorded) -> str | None:
-    reply = Payloads().lenient(exchange.reply())
+    reply = decode_leniently(exchange.reply())
     texts = [(location, value) for location, value in leaves(reply) if location and isinstance(value, str)]
     texts = [(location, value) for location, value in texts if "the one word" not in value and "error" not in location]
     best = max(texts, key=lambda each: ("pong" in each[1].lower(), " " in each[1], len(each[1])), default=None)

@@ -80,7 +80,10 @@ class AssistantTurn(Frozen):
         return f"<AssistantTurn in the {self._data.dialect} dialect>"
 
 
+_set_data = vars(AssistantTurn)["_data"].__set__
+
+
 def make_turn(data: TurnData) -> AssistantTurn:
     turn = object.__new__(AssistantTurn)
-    object.__setattr__(turn, "_data", data)
+    _set_data(turn, data)
     return turn

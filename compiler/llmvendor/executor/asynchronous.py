@@ -13,7 +13,7 @@ from typing import Any
 import pycurl
 
 from llmvendor.executor.runtime import Runtime, Signal, T
-from llmvendor.executor.transport import Address, BlockingExchange, CurlExchange, CurlTransport, Exchange, wait_for
+from llmvendor.executor.transport import Address, BlockingExchange, CurlExchange, CurlTransport, Exchange, SelectPoll
 
 _MOST_IDLE = 256
 
@@ -59,13 +59,15 @@ class _SharedExchange(CurlExchange):
 class _ThreadedExchange(BlockingExchange):
     """For loops that cannot watch sockets, such as the default on Windows. Only the waiting is in a thread."""
 
+    make_poll = SelectPoll
+
     async def advance(self, until: float | None) -> None:
-        def wait(sockets: dict[int, int], seconds: float) -> list[int]:
+        def wait(milliseconds: float) -> list[tuple[int, int]]:
             with suppress(OSError):  # A cancelled call has closed the socket.
-                return wait_for(sockets, seconds)
+                return list(self._poll.poll(milliseconds))
             return []
 
-        self._act_on(await asyncio.to_thread(wait, self._sockets.copy(), min(0.02, self._slice(until))))
+        self._act(await asyncio.to_thread(wait, min(20, self._milliseconds(until))))
 
 
 class Engine:

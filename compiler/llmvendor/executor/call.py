@@ -15,7 +15,7 @@ from llmvendor.errors import (
 )
 from llmvendor.executor.decode import Decoder
 from llmvendor.executor.fold import Piece
-from llmvendor.executor.framing import Payloads
+from llmvendor.executor.framing import decode_leniently
 from llmvendor.executor.runtime import Runtime
 from llmvendor.executor.session import Binding, Session
 from llmvendor.executor.telemetry import report
@@ -155,7 +155,7 @@ class Call:
 
     async def _refusal(self, exchange: Exchange, data: bytes) -> LLMError:
         data += await self._read_rest(exchange, 5)
-        body = Payloads().lenient(data[:_ERROR_BODY_BYTES])
+        body = decode_leniently(data[:_ERROR_BODY_BYTES])
         return self._session.program.failures.classify(exchange.status(), exchange.headers(), body)
 
     async def _finish(self, decoder: Decoder) -> list[Piece]:

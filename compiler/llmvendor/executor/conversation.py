@@ -1,5 +1,6 @@
 """Encodes turns as the vendor's messages, and refuses a conversation that no vendor would take."""
 
+import os
 from binascii import b2a_base64
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
@@ -48,16 +49,22 @@ class ConversationEncoder:
     def __init__(self, plan: Plan, fragments: Fragments) -> None:
         self._dialect = plan.reply.turn.dialect
         self._fragments = fragments
-        self._plain = fragments.fill("plain", "text") if "plain" in fragments.present else None
+        # Most turns are one text, so the message is cut at that hole once.
+        mark = os.urandom(16).hex()
+        self._around_text = self._message([], [Text(mark)]).split(mark.encode())
 
     def encode(self, turns: Sequence[Turn]) -> bytes:
-        messages = []
+        messages, around_text = [], self._around_text
         calling: TurnData | None = None
         for turn in turns:
             if type(turn) is User:
-                known = turn._encoded
+                parts = turn.parts
+                if calling is None and len(parts) == 1 and type(only := parts[0]) is Text and type(only.text) is str:
+                    messages.append(_encode(only.text)[1:-1].join(around_text))
+                    continue
+                known = getattr(turn, "_encoded", None)
                 if known is None or known[0] is not self or known[1] is not calling:
-                    known = self, calling, self._user(turn.parts, calling)
+                    known = self, calling, self._user(parts, calling)
                     remember_encoding(turn, known)
                 messages.append(known[2])
                 calling = None
@@ -83,17 +90,19 @@ class ConversationEncoder:
         return b",".join(messages)
 
     def text_turn(self, text: str) -> bytes:
-        return self._plain({"text": _encode(text)}) if self._plain else self._message([], [Text(text)])
+        return _encode(text)[1:-1].join(self._around_text)
 
     def _user(self, parts: tuple[Part, ...], calling: TurnData | None) -> bytes:
-        if calling is None and len(parts) == 1 and type(only := parts[0]) is Text and isinstance(only.text, str):
-            return self.text_turn(only.text)
         if not parts:
             raise InvalidRequest("a user turn needs at least one part")
         for part in parts:
             _check(part)
         messages, results = self._results([part for part in parts if isinstance(part, ToolResult)], calling)
         content = [part for part in parts if not isinstance(part, ToolResult)]
+        if calling and content and "afterresults" in self._fragments.present:
+            messages += [self._message(results, [])] if results else []
+            messages.append(self._fragments.fill("afterresults", "text after results")({}))
+            results = []
         if results or content:
             messages.append(self._message(results, content))
         return b",".join(messages)
@@ -123,8 +132,8 @@ class ConversationEncoder:
         texts = [part.text for part in content if isinstance(part, Text)]
         text = _encode("\n\n".join(texts))
         only_text = not results and len(texts) == len(content)
-        if self._plain and only_text and (len(texts) == 1 or "user" not in fragments.present):
-            return self._plain({"text": text})
+        if "plain" in fragments.present and only_text and (len(texts) == 1 or "user" not in fragments.present):
+            return fragments.fill("plain", "text")({"text": text})
         parts, images = results, []
         for part in content:
             if isinstance(part, Image):

@@ -7,7 +7,7 @@ from typing import Any
 from llmvendor.errors import LLMError, Unavailable
 from llmvendor.executor.failures import Failures
 from llmvendor.executor.fold import Folding, Piece, compile_rules
-from llmvendor.executor.framing import FRAMERS, Framer, Payloads
+from llmvendor.executor.framing import FRAMERS, Framer, decode_leniently
 from llmvendor.executor.paths import first, getter
 from llmvendor.plan.types import Plan, StreamRules
 
@@ -24,7 +24,10 @@ class StreamProgram:
         self.name_of = getter(rules.event_name) if rules.event_name else None
         self.ended = first(rules.end_when)
         self.last_events = frozenset(rules.end_events)
-        self.error_fields = {route[0] for route in plan.errors.when if route}
+        self.error_fields = {
+            route[0] for route in plan.errors.when if route and all(type(step) is str for step in route)
+        }
+        """An event that has none of these is no error. One inside an array is found in the folded reply."""
 
 
 class Decoder:
@@ -80,17 +83,15 @@ class Decoder:
 
     def finish(self) -> Any:
         if self._framer is None:
-            reply = Payloads().lenient(b"".join(self._held).removeprefix(_BOM))
+            reply = decode_leniently(b"".join(self._held).removeprefix(_BOM))
             if type(reply) is str and self._opening != b'"':
                 kind = self._headers().get("content-type", "no content type")
                 raise Unavailable(f"the reply is not valid JSON ({kind}, {self._size} bytes)")
-            if self._failures.signalled(reply[0] if reply and type(reply) is list else reply):
-                raise self._failures.classify(200, self._headers(), reply)
-            return reply
-        self.check()
-        reply = self._state.finish()
-        assert self._program
-        if not self.complete and not self._program.ended(reply):
+        else:
+            reply = self._state.finish()
+        if self._failures.signalled(reply[0] if reply and type(reply) is list else reply):
+            raise self._failures.classify(200, self._headers(), reply)
+        if self._framer and self._program and not self.complete and not self._program.ended(reply):
             raise Unavailable("the stream was cut before its end")
         return reply
 
@@ -101,14 +102,14 @@ class Decoder:
         if not self._opening or not self._program:
             return None
         declared = self._program.rules.framing
+        if self._opening == b"{" and declared != "ndjson":
+            return None
         if self._opening == b"[":
             return "json-array" if self._asked_to_stream else None
         if self._opening == b"<":
             return None
         if self._opening != b"{":
             return "sse" if declared == "json-array" else declared
-        if declared != "ndjson":
-            return None
         second_line = b"\n{" in (self._held[-2][-1:] if len(self._held) > 1 else b"") + data
         in_lines = self._asked_to_stream and "application/json" not in self._headers().get("content-type", "")
         return declared if second_line or in_lines else None
@@ -116,7 +117,7 @@ class Decoder:
     def _fold(self, framer: Framer, data: bytes) -> None:
         program, state = self._program, self._state
         assert program
-        on, otherwise, reply = program.on, program.on[None], state.reply
+        on, otherwise, reply, error_fields = program.on, program.on[None], state.reply, program.error_fields
         name_of, last_events, unwrap = program.name_of, program.last_events, program.rules.unwrap
         for name, event in framer.feed(data):
             if unwrap and type(event) is dict and unwrap in event:
@@ -132,7 +133,7 @@ class Decoder:
                 continue
             if name_of and name != "error" and type(own_name := name_of(event)) is str:
                 name = own_name
-            for field in program.error_fields:
+            for field in error_fields:
                 if field in event and self._failures.signalled(event):
                     name = "error"
             if name == "error":
@@ -145,6 +146,6 @@ class Decoder:
 
 def _unwrapped(encoded: Any) -> Any:
     try:
-        return Payloads().lenient(a2b_base64(encoded))
+        return decode_leniently(a2b_base64(encoded))
     except (ValueError, TypeError):
         raise Unavailable("a stream event is not valid base64") from None

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from llmvendor.executor.framing import Payloads
-from llmvendor.executor.paths import Visit, container, descend, every, first, getter
+from llmvendor.executor.framing import decode_leniently
+from llmvendor.executor.paths import Visit, container, descend, every, first
 from llmvendor.messages import Reasoning
-from llmvendor.plan.types import Fold, StreamRules
+from llmvendor.plan.types import Fold, Location, StreamRules
 
 Piece = str | Reasoning
 
@@ -23,14 +23,15 @@ class Folding:
     def __init__(self) -> None:
         self.reply: dict[str, Any] = {}
         self.pieces: list[Piece] = []
-        self.slots: dict[tuple[Any, ...], tuple[dict[str, Any], str]] = {}
+        self.slots: dict[tuple[Any, ...], tuple[dict[str, Any], str, object]] = {}
+        """Each open item and its id. Its owner is kept too, so that the id() in the key stays unique."""
         self.growing: list[tuple[dict[Any, Any], str | int, _Growing, bool]] = []
 
     def finish(self) -> dict[str, Any]:
         for owner, key, growing, parse in self.growing:
             if owner[key] is growing:
                 text = "".join(growing)
-                owner[key] = Payloads().lenient(text.strip().encode() or b"{}") if parse else text
+                owner[key] = decode_leniently(text.strip().encode() or b"{}") if parse else text
         self.growing.clear()
         return self.reply
 
@@ -44,47 +45,50 @@ def compile_rules(rules: StreamRules) -> dict[str | None, Visit]:
     }
 
 
-def _block(rules: Iterable[Fold]) -> Visit:
+def _block(rules: Iterable[Fold], location: Location = ()) -> Visit:
     """Looks each rule's first field up here, so that an absent field costs no call."""
     table = []
     for rule in rules:
         key = rule.source[0] if rule.source and type(rule.source[0]) is str else None
         table.append((key, descend(rule.source[key is not None :], _action(rule))))
+    # Most deltas have one field, and then only that field's rules need be tried.
+    by_field = {key: [entry for entry in table if entry[0] in (key, None)] for key, _ in table if len(table) > 2}
 
-    def run(source: Any, target: dict[str, Any], state: Folding) -> None:
-        if type(source) is dict:
-            for key, apply in table:
-                if key in source:
-                    if (value := source[key]) is not None:
-                        apply(value, target, state)
-                elif key is None:
-                    apply(source, target, state)
+    def run(source: Any, target: Any, state: Folding) -> None:
+        if type(source) is not dict:
+            return
+        if location:
+            inner = target
+            try:
+                for step in location:
+                    inner = inner[step]
+            except (LookupError, TypeError):
+                inner = None
+            target = inner if type(inner) is dict else container(target, location, dict)
+        entries = table
+        if by_field and len(source) == 1:
+            [field] = source
+            entries = by_field.get(field, table)
+        for key, apply in entries:
+            if key in source:
+                if (value := source[key]) is not None:
+                    apply(value, target, state)
+            elif key is None:
+                apply(source, target, state)
 
     return run
 
 
 def _action(rule: Fold) -> Visit:
     if rule.action == "with":
-        return _slot(rule) if rule.key or rule.id else _within(rule.target, _block(rule.rules))
+        return _slot(rule) if rule.key or rule.id else _block(rule.rules, rule.target)
     if rule.action == "emit":
         return _emit(rule)
     if not rule.target:
         return lambda value, target, _: _merge(target, value) if type(value) is dict else None
     make = {"copy": _copy, "fill": _fill, "push": _push, "append": _append}[rule.action]
-    return _within(rule.target[:-1], make(rule))
-
-
-def _within(location: tuple[str | int, ...], visit: Visit) -> Visit:
-    def run(value: Any, target: Any, state: Folding) -> None:
-        inner = target
-        try:
-            for step in location:
-                inner = inner[step]
-        except (LookupError, TypeError):
-            inner = None
-        visit(value, inner if type(inner) is dict else container(target, location, dict), state)
-
-    return run if location else visit
+    write, owner = make(rule), rule.target[:-1]
+    return (lambda value, target, state: write(value, container(target, owner, dict), state)) if owner else write
 
 
 def _merge(target: dict[Any, Any], source: dict[Any, Any]) -> None:
@@ -155,25 +159,25 @@ def _append(rule: Fold) -> Visit:
 def _slot(rule: Fold) -> Visit:
     """Folds into the array item that the event's key names. A new id under the same key opens a new item."""
     run, key_of, ids_of, starts = _block(rule.rules), first(rule.key), every(rule.id), first(rule.start)
-    items_of, has_id, has_start = getter(rule.target), bool(rule.id), bool(rule.start)
+    array, has_id, has_start = ".".join(map(str, rule.target)), bool(rule.id), bool(rule.start)
 
     def place(value: Any, target: dict[str, Any], state: Folding) -> None:
-        if type(items := items_of(target)) is not list:
-            items = container(target, rule.target, list)
         key = key_of(value)
-        address = id(items), key if type(key) in (int, str) else None
+        address = id(target), array, key if type(key) is int or type(key) is str else None
         known = state.slots.get(address)
-        identity = " ".join([str(part) for part in ids_of(value) if part != ""]) if has_id else ""
-        if known and identity and known[1] and identity != known[1]:
-            opens = not has_start or starts(value)
-            known = state.slots.get((*address, identity)) or (None if opens else known)
-        elif known and has_start and key is None and not identity and starts(value):
-            known = None
-        if known is None or (identity and not known[1]):
+        if known is None or has_id or has_start:
+            identity = " ".join([str(part) for part in ids_of(value) if part != ""])
+            if known and identity and known[1] and identity != known[1]:
+                opens = not has_start or starts(value)
+                known = state.slots.get((*address, identity)) or (None if opens else known)
+            elif known and has_start and key is None and not identity and starts(value):
+                known = None
             if known is None:
-                items.append({})
-            known = state.slots[*address, identity] = known[0] if known else items[-1], identity
-        state.slots[address] = known
+                container(target, rule.target, list).append(item := dict[str, Any]())
+                known = state.slots[*address, identity] = item, identity, target
+            elif identity and not known[1]:
+                known = state.slots[*address, identity] = known[0], identity, target
+            state.slots[address] = known
         run(value, known[0], state)
 
     return place

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Protocol
 from zlib import crc32
 
@@ -52,6 +53,10 @@ class Payloads:
         return (at_start or b"") + (held + low if held and at_start else rb"\ufffd")
 
 
+def decode_leniently(payload: bytes) -> Any:
+    return Payloads().lenient(payload)
+
+
 def _check_size(size: int) -> None:
     if size > MAX_EVENT_BYTES:
         raise Unavailable(f"a stream event is larger than the limit of {MAX_EVENT_BYTES >> 20} MiB", retryable=False)
@@ -86,6 +91,11 @@ class Ndjson(_Lines):
                 yield "", self.lenient(line)
 
 
+@lru_cache(maxsize=64)
+def _event_name(line: bytes) -> str:
+    return line[6:200].strip().decode(errors="replace")
+
+
 class Sse(_Lines):
     """Also reads what strict parsers lose: events with no blank line between them, and bare JSON."""
 
@@ -105,7 +115,7 @@ class Sse(_Lines):
                 name = ""
             elif spread:
                 if line.startswith(b"event:"):
-                    name = line[6:].strip().decode(errors="replace")
+                    name = _event_name(line)
                 elif not line.startswith((b":", b"id:", b"retry:")):
                     spread += b"\n" + line.removeprefix(b"data:")
                     _check_size(len(spread))
@@ -115,7 +125,7 @@ class Sse(_Lines):
                 except _NOT_JSON:
                     spread += line[5:].strip()
             elif field == b"event":
-                name = line[6:].strip().decode(errors="replace")
+                name = _event_name(line)
             elif line[0] in b"{[":
                 spread += line
         self._name = name
@@ -155,12 +165,11 @@ class JsonArray(Payloads):
 
 class AwsEventStream(Payloads):
     _PRELUDE = struct.Struct(">III")
-    _FIXED_SIZES = (0, 0, 1, 2, 4, 8, None, None, 8, 16)
+    _CHECKSUM = struct.Struct(">I")
 
     def __init__(self) -> None:
         self._partial = bytearray()
         self._needed = 12
-        self._last: tuple[bytes | None, dict[str, str]] = None, {}
 
     def feed(self, data: bytes) -> Iterator[Event]:
         if not data and self._partial:
@@ -168,7 +177,7 @@ class AwsEventStream(Payloads):
         self._partial += data
         if len(self._partial) < self._needed:
             return
-        data, start = bytes(self._partial), 0
+        data, start, last_headers = bytes(self._partial), 0, None
         self._needed = 12
         while len(data) - start >= 12:
             size, header_size, checksum = self._PRELUDE.unpack_from(data, start)
@@ -178,36 +187,43 @@ class AwsEventStream(Payloads):
                 _check_size(size)
                 self._needed = size
                 break
-            if crc32(data[start : end - 4]) != int.from_bytes(data[end - 4 : end]):
+            if crc32(data[start : end - 4]) != self._CHECKSUM.unpack_from(data, end - 4)[0]:
                 raise Unavailable("a stream frame fails its checksum")
-            raw_headers = data[start + 12 : start + 12 + header_size]
-            if raw_headers != self._last[0]:
-                self._last = raw_headers, self._headers(raw_headers)
-            headers, payload = self._last[1], self.lenient(data[start + 12 + header_size : end - 4] or b"{}")
-            if headers.get(":message-type", "event") == "event":
-                yield headers.get(":event-type", ""), payload
-            else:
+            payload_start = start + 12 + header_size
+            if (raw_headers := data[start + 12 : payload_start]) != last_headers:
+                headers, last_headers = _frame_headers(raw_headers), raw_headers
+                name = headers.get(":event-type", "") if headers.get(":message-type", "event") == "event" else None
+            payload = self.lenient(data[payload_start : end - 4] or b"{}")
+            if name is None:
                 error = {"code": headers.get(":exception-type") or headers.get(":error-code")}
                 details = payload if type(payload) is dict else {}
                 yield "error", {"message": headers.get(":error-message")} | details | error
+            else:
+                yield name, payload
             start = end
         del self._partial[:start]
 
-    def _headers(self, raw: bytes) -> dict[str, str]:
-        headers, position = {}, 0
-        try:
-            while position < len(raw):
-                name_end = position + 1 + raw[position]
-                name, size = raw[position + 1 : name_end], self._FIXED_SIZES[raw[name_end]]
-                position = name_end + 1
-                if size is None:
-                    position += 2
-                    size = int.from_bytes(raw[position - 2 : position])
-                    headers[name.decode(errors="replace")] = raw[position : position + size].decode(errors="replace")
-                position += size
-        except IndexError:
-            raise Unavailable("a stream frame has damaged headers") from None
-        return headers
+
+_HEADER_SIZES = (0, 0, 1, 2, 4, 8, None, None, 8, 16)
+"""By type. None is a value that starts with its size."""
+
+
+@lru_cache(maxsize=16)
+def _frame_headers(raw: bytes) -> dict[str, str]:
+    headers, position = {}, 0
+    try:
+        while position < len(raw):
+            name_end = position + 1 + raw[position]
+            name, size = raw[position + 1 : name_end], _HEADER_SIZES[raw[name_end]]
+            position = name_end + 1
+            if size is None:
+                position += 2
+                size = int.from_bytes(raw[position - 2 : position])
+                headers[name.decode(errors="replace")] = raw[position : position + size].decode(errors="replace")
+            position += size
+    except IndexError:
+        raise Unavailable("a stream frame has damaged headers") from None
+    return headers
 
 
 FRAMERS: dict[str, type[Framer]] = {

@@ -9,22 +9,6 @@ Visit = Callable[[Any, Any, Any], None]
 """Called with a selected value, and two arguments that are passed along untouched."""
 
 
-def getter(location: Location) -> Callable[[Any], Any]:
-    """The value at a location, or None."""
-
-    def get(value: Any) -> Any:
-        for step in location:
-            if type(value) is dict:
-                value = value.get(step)
-            elif type(value) is list and type(step) is int and -len(value) <= step < len(value):
-                value = value[step]
-            else:
-                return None
-        return value
-
-    return get
-
-
 def container(value: Any, location: Location, last: type) -> Any:
     """The object or array at a location, made where it is missing or is something else."""
     for position, step in enumerate(location, 1):
@@ -96,28 +80,51 @@ def descend(route: Route, visit: Visit) -> Visit:
     return visit
 
 
-def every(path: Path) -> Callable[[Any], list[Any]]:
-    routes = [descend(route, lambda value, found, _: found.append(value)) for route in path]
+def _selector(path: Path, only_first: bool) -> Callable[[Any], Any]:
+    routes = []
+    for route in path:
+        plain = next((index for index, step in enumerate(route) if isinstance(step, Each)), len(route))
+        rest = descend(route[plain:], lambda value, found, _: found.append(value)) if route[plain:] else None
+        routes.append((route[:plain], rest))
 
-    def select(value: Any) -> list[Any]:
+    def select(root: Any) -> Any:
         found: list[Any] = []
-        for route in routes:
-            route(value, found, None)
+        for steps, rest in routes:
+            value = root
+            for step in steps:
+                if type(value) is dict:
+                    value = value.get(step)
+                elif type(value) is list and type(step) is int and -len(value) <= step < len(value):
+                    value = value[step]
+                else:
+                    break
+            else:
+                if value is None:
+                    continue
+                if rest:
+                    rest(value, found, None)
+                elif only_first and value and not found:
+                    return value
+                else:
+                    found.append(value)
+        if only_first:
+            return next(filter(None, found), found[0]) if found else None
         return found
 
     return select
 
 
+def every(path: Path) -> Callable[[Any], list[Any]]:
+    return _selector(path, False)
+
+
 def first(path: Path) -> Callable[[Any], Any]:
-    """The value of the first alternative that has one. Callers treat an empty value as none."""
-    if len(path) == 1 and not any(isinstance(step, Each) for step in path[0]):
-        return getter(path[0])  # type: ignore[arg-type]
-    select = every(path)
+    """The first value that is not empty, else the first, else None."""
+    if len(path) == 1 and len(path[0]) == 1 and type(name := path[0][0]) is str:
+        return lambda value: value.get(name) if type(value) is dict else None
+    return _selector(path, True)
 
-    def pick(value: Any) -> Any:
-        for found in select(value):
-            if found:
-                return found
-        return None
 
-    return pick
+def getter(location: Location) -> Callable[[Any], Any]:
+    """The value at a location, or None."""
+    return first((location,))

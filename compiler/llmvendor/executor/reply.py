@@ -40,7 +40,7 @@ def usage_reader(rules: UsageRules | None) -> Callable[[Any], Usage | None]:
         counts, reported = [0, 0, 0, 0, 0], False
         for index, get in terms:
             count = get(usage)
-            if type(count) in (int, float) and 0 <= count < 1e15:
+            if count is not None and type(count) in (int, float) and 0 <= count < 1e15:
                 counts[index] += int(count)
                 reported = True
         prompt, output, cache_read, cache_write, total = counts
@@ -105,7 +105,7 @@ def _arguments(raw: str, name: str, expected: Expected) -> tuple[dict[str, Any],
 
 
 def _turn_writer(rules: TurnRules) -> Callable[[Any, str, bool], bytes]:
-    select, keep, template = every(rules.path), rules.keep, rules.json
+    select, keep, template = every(rules.path), frozenset(rules.keep), rules.json
     wrap = filler(template.tree(), TURN_HOLES) if template and any(map(template.uses, TURN_HOLES)) else None
     defaults = template.tree() if template and not wrap else {}
 

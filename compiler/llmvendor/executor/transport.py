@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import select
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakSet
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_REPLY_BYTES = 256 << 20
 _BATCH_BYTES = 1 << 20
 _MOST_IDLE = 64
+_TIMER = ((pycurl.SOCKET_TIMEOUT, 0),)
 _PERMANENT = (pycurl.E_PEER_FAILED_VERIFICATION, pycurl.E_SSL_CACERT_BADFILE, pycurl.E_URL_MALFORMAT)
 
 
@@ -164,56 +165,60 @@ def _too_large() -> Unavailable:
     return Unavailable(f"the reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MiB", retryable=False)
 
 
-def wait_for(sockets: dict[int, int], seconds: float) -> list[int]:
-    """The sockets that are ready. select() cannot take a descriptor above 1023, and Windows has no poll()."""
-    if hasattr(select, "poll"):
-        poll = select.poll()
-        for socket, wanted in sockets.items():
-            poll.register(socket, (0, select.POLLIN, select.POLLOUT, select.POLLIN | select.POLLOUT)[wanted])
-        return [socket for socket, _ in poll.poll(seconds * 1000)]
-    reading, writing = ([socket for socket, wanted in sockets.items() if wanted & bit] for bit in (1, 2))
-    ready = select.select(reading, writing, writing, seconds) if reading or writing else ()
-    return [socket for group in ready for socket in group]
+class SelectPoll:
+    """poll() for Windows. Elsewhere select() will not do, as it cannot take a descriptor above 1023."""
+
+    def __init__(self) -> None:
+        self._sockets: dict[int, int] = {}
+        self.register, self.unregister = self._sockets.__setitem__, self._sockets.__delitem__
+
+    def poll(self, milliseconds: float) -> list[tuple[int, int]]:
+        sockets = list(self._sockets.items())
+        reading, writing = ([socket for socket, wanted in sockets if wanted & _EVENTS[bit]] for bit in (1, 2))
+        ready = select.select(reading, writing, writing, milliseconds / 1000) if reading or writing else ()
+        return [(socket, 0) for group in ready for socket in group]
+
+
+_EVENTS = (0, 1, 4, 5)
+"""poll()'s flags for libcurl's none, in, out and both."""
 
 
 class BlockingExchange(CurlExchange):
     """Has a multi handle of its own, which keeps its connection. Curl.perform() would hold back Ctrl-C."""
 
     pool: CurlTransport | None = None
+    make_poll: Any = staticmethod(getattr(select, "poll", SelectPoll))
 
     def __init__(self, connect_timeout: float) -> None:
         super().__init__(connect_timeout)
-        self._sockets = sockets = dict[int, int]()
+        self._poll = poll = self.make_poll()
         self._multi = pycurl.CurlMulti()
 
-        def watch(wanted: int, socket: int, *_: Any) -> None:
+        def watch(wanted: int, socket: int, _multi: object, _data: object) -> None:
+            poll.register(socket, _EVENTS[wanted % pycurl.POLL_REMOVE])
             if wanted == pycurl.POLL_REMOVE:
-                sockets.pop(socket, None)
-            else:
-                sockets[socket] = wanted
+                poll.unregister(socket)
 
         self._multi.setopt(pycurl.M_SOCKETFUNCTION, watch)
 
     def start(self) -> None:
         self._multi.add_handle(self.curl)
-        self._act(pycurl.SOCKET_TIMEOUT)
+        self._act(())
 
-    def _act(self, socket: int) -> None:
-        if not self._multi.socket_action(socket, 0)[1] and not self.ended:
-            failed = self._multi.info_read()[2]
-            self.end(*(failed[0][1:] if failed else ()))
+    def _act(self, ready: Sequence[tuple[int, int]]) -> None:
+        for socket, _ in ready or _TIMER:
+            if not self._multi.socket_action(socket, 0)[1]:
+                failed = self._multi.info_read()[2]
+                self.end(*(failed[0][1:] if failed else ()))
+                return
 
-    def _slice(self, until: float | None) -> float:
-        due = self._multi.timeout()
-        seconds = due / 1000 if 0 <= due < 200 else 0.2
-        return max(0.0, min(seconds, until - monotonic())) if until else seconds
+    def _milliseconds(self, until: float | None) -> float:
+        due: float = self._multi.timeout()
+        due = due if 0 <= due < 200 else 200
+        return max(0.0, min(due, (until - monotonic()) * 1000)) if until else due
 
     async def advance(self, until: float | None) -> None:
-        self._act_on(wait_for(self._sockets, self._slice(until)))
-
-    def _act_on(self, ready: list[int]) -> None:
-        for socket in ready or (pycurl.SOCKET_TIMEOUT,):
-            self._act(socket)
+        self._act(self._poll.poll(self._milliseconds(until)))
 
     def close(self) -> None:
         pool, self.pool = self.pool, None

@@ -1,7 +1,7 @@
 """Finds secrets in raw text, so that they are masked even in a file that does not parse."""
 
 import re
-from functools import cache
+from collections.abc import Iterator
 
 MASK = "********"
 
@@ -19,7 +19,9 @@ _SECRET_WORD = (
 _SECRET_NAME = re.compile(rf"(?:key|pass|sig|signature|[\w.-]*{_SECRET_WORD})", re.IGNORECASE)
 _NOT_SECRET = re.compile(r"(?:eos|bos|pad|stop|unk|end|continuation|page|next|per|max|idempotency)[-_]?token$", re.I)
 _SCHEME = re.compile(r"(?:bearer|basic|token|key|api-?key)(?:\s+|$)", re.IGNORECASE)
-_STAND_IN = re.compile(r"%[\w.-]+%|\$\{?[A-Za-z_]\w*\}|\{\{.*\}\}|^\{\w+\}$|^\$[A-Z_][A-Z0-9_]*$|^%\w+$|^api_?key%$")
+_STAND_IN = re.compile(
+    r"%[\w.-]+%|\$\{?[A-Za-z_]\w*\}|\{\{[^{}]*\}\}|^\{\w+\}$|^\$[A-Z_][A-Z0-9_]*$|^%\w+$|^api_?key%$"
+)
 
 
 def names_a_secret(name: str) -> bool:
@@ -47,43 +49,45 @@ def _is_random(word: str) -> bool:
     return len(word) >= 20 and bool(re.search(r"\d[A-Za-z]+\d", word) or len(re.findall("[a-z][A-Z]", word)) > 5)
 
 
-@cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    quoted = r"""(?:"([^"\n]*)|'([^'\n]*)|[“‘]([^”’\n]*)|([^\s"'<>&,}]{1,2000}))"""  # noqa: RUF001
-    assigned = rf"""(?<![\w.-])([\w.-]{{1,80}})(?=(?:["'”]|&quot;)?(?:\s*[=:]\s*(?:&quot;)?{quoted}))"""
-    elsewhere = r"""(?i)://([^\s/"'<>]{1,2000})@|\b(?:bearer|basic)\s+([^\s"'<>]{8,})"""
-    return re.compile(assigned), re.compile(r"<(?i:\w*head|var)[^<]*"), re.compile(elsewhere)
+_ASSIGNMENT = r"""(?<![\w.-])([\w.-]{1,80})(?:["'”]|&quot;)?\s*+[=:]\s*+(?:&quot;)?"""
+_VALUE = r""""([^"\n]*)|'([^'\n]*)|“([^”\n]*)|([^\s"'<>&,}]*)"""
+
+
+def _assigned_secrets(text: str, value: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    done = 0
+    for assignment in re.finditer(_ASSIGNMENT, text):
+        name = assignment[1].lower()
+        suspect = name.endswith("ref") or names_a_secret(name) or re.search("api.?ke|secret|passw", name)
+        if suspect and assignment.start() >= done and (found := value.match(text, assignment.end())):
+            done, literal = found.end(), found[found.lastindex or 0]
+            names_a_slot = name == "key" and literal.lower().endswith("index")
+            if not (is_reference(literal) if name.endswith("ref") else names_a_slot):
+                yield found
+
+
+def _suspects(text: str) -> Iterator[re.Match[str]]:
+    """In each match, the last group is a value that may be a secret."""
+    value = re.compile(_VALUE)
+    yield from _assigned_secrets(text, value)
+    yield from re.finditer(r"""(?i)://([^\s/"'<>]{1,2000})@|\b(?:bearer|basic)\s+([^\s"'<>]{8,})""", text)
+    yield from (
+        each for each in re.finditer(r"<([\w.-]+)>\s*+(?:<!\[CDATA\[)?([^<\]]+)", text) if names_a_secret(each[1])
+    )
+    # A header or a variable has the telling name in one attribute, and the secret in another.
+    for tag in re.finditer(r"<(?i:hea?d|var)[^<]*", text):
+        values = list(re.compile(r"""=\s*+(?:"([^"]*)|'([^']*))""").finditer(text, *tag.span()))
+        others = [each for each in values if not names_a_secret(each[each.lastindex or 0].strip(" :"))]
+        yield from others if len(others) < len(values) else ()
 
 
 def secret_ranges(text: str) -> list[tuple[int, int]]:
     """Errs on the side of hiding too much."""
-    assigned, pair, elsewhere = _patterns()
     ranges = [found.span() for found in KEY_SHAPE.finditer(text)]
-
     ranges += [found.span() for found in re.finditer(r"[A-Za-z0-9+]{20,}", text) if _is_random(found[0][:200])]
-
-    def hide(found: re.Match[str]) -> None:
+    for found in _suspects(text):
         group = found.lastindex or 0
         if part := literal_part(found[group]):
             ranges.append((found.start(group) + part[0], found.start(group) + part[1]))
-
-    for found in assigned.finditer(text):
-        name, value = found[1], found[found.lastindex or 0]
-        slot = name == "key" and value.lower().endswith("index")
-        suspect = (names_a_secret(name) and not slot) or re.search("(?i)api.?ke|secret|passw", name)
-        if not is_reference(value) if name.lower().endswith("ref") else suspect:
-            hide(found)
-    for found in re.finditer(r"<([\w.-]+)>\s*(?:<!\[CDATA\[)?([^<\]]+)", text):
-        if names_a_secret(found[1]):
-            hide(found)
-    for tag in pair.finditer(text):
-        attributes = list(assigned.finditer(text, *tag.span()))
-        names = [found for found in attributes if names_a_secret(found[found.lastindex or 0].strip(" :"))]
-        for found in attributes if names else ():
-            if found not in names:
-                hide(found)
-    for found in elsewhere.finditer(text):
-        hide(found)
     return merged(ranges)
 
 

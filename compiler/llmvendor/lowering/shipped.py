@@ -85,6 +85,10 @@ def fits(text: str, pattern: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
+def vendors_by(attribute: str, text: str) -> list[str]:
+    return [name for name, patterns in listing(attribute).items() if any(fits(text, pattern) for pattern in patterns)]
+
+
 def vendors_at(host: str) -> list[str]:
     """`host` is in lower case, with the port if it is not the scheme's own."""
-    return [name for name, patterns in listing("hosts").items() if any(fits(host, pattern) for pattern in patterns)]
+    return vendors_by("hosts", host)

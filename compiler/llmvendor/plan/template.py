@@ -19,6 +19,7 @@ FRAGMENT_HOLES = {
     "image": ("data", "mediatype", "format"),
     "toolresult": ("id", "name", "text"),
     "toolerror": ("id", "name", "text"),
+    "afterresults": (),
     "tool": ("name", "description", "schema", "strict"),
     "tools": ("tools",),
     "notools": (),
@@ -61,10 +62,16 @@ class Template(Frozen):
 
 
 def holes_in(tree: Any) -> list[str]:
-    if isinstance(tree, str):
-        return [name for name in HOLE.findall(tree) if name]
-    items = tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ()
-    return [name for item in items for name in holes_in(item)]
+    names, pending = [], [tree]
+    for item in pending:
+        if type(item) is str:
+            if "%" in item:
+                names += filter(None, HOLE.findall(item))
+        elif type(item) is dict:
+            pending += item.values()
+        elif type(item) is list:
+            pending += item
+    return names
 
 
 def escape(text: str) -> str:

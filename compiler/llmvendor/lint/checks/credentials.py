@@ -83,7 +83,7 @@ def _check_literals(resolved: Resolved, layer: Element) -> None:
         if (userinfo := url.parts["userinfo"]) and url.scheme and "%apikey%" not in userinfo:
             span = element.value_span("endpoint", *url.parts.span("userinfo"))
             secrets.report(span, userinfo, "the endpoint holds a user name and password", findings)
-        for pair in re.finditer(r"[?&]([^=&#?]+)=([^&#]+)", url.text):
+        for pair in re.finditer(r"[?&]([^=&#?]++)=([^&#]+)", url.text):
             if names_a_secret(unquote(pair[1])) and literal_part(pair[2]):
                 span = element.value_span("endpoint", *pair.span(2))
                 secrets.report(span, pair[2], f"the endpoint's {pair[1]} parameter holds a secret", findings)

@@ -1,6 +1,7 @@
 """The endpoint: its syntax, its host, and whether it fits the family."""
 
 import re
+from functools import cache
 
 from llmvendor.descriptor.structure import MISSING_PART
 from llmvendor.descriptor.tree import Element
@@ -77,7 +78,7 @@ def _check_syntax(resolved: Resolved, element: Element, url: Url) -> bool:
             fix = ("http://" if is_loopback(f"http://{url.text}") else "https://") + url.text
     elif url.scheme not in ("http", "https"):
         bounds, message, help = parts.span("scheme"), f"{url.scheme}:// is not an HTTP URL", "write https"
-    elif foreign := re.search(r"\$?\{+[^/{}]*\}+|<[^/<>]*>|(?<=/)(?:\$\w+|YOUR[-_]\w+)", url.text):
+    elif foreign := re.search(r"\$?\{\{?[^/{}]*\}+|<[^/<>]*>|(?<=/)(?:\$\w+|YOUR[-_]\w+)", url.text):
         bounds, message, help = (
             foreign.span(),
             f"nothing fills in {foreign[0]}",
@@ -108,9 +109,16 @@ def _check_syntax(resolved: Resolved, element: Element, url: Url) -> bool:
     return False
 
 
+@cache
+def _exact_hosts() -> list[str]:
+    return list(
+        dict.fromkeys(host for hosts in listing("hosts").values() for host in hosts if not re.search("[*:]", host))
+    )
+
+
 def _check_lookalike(resolved: Resolved, element: Element, url: Url) -> None:
     name = url.parts["name"].lower()
-    own = [host for hosts in listing("hosts").values() for host in hosts if not re.search(r"[*:]", host)]
+    own = _exact_hosts()
     domain, labels = ".".join(name.split(".")[-2:]), name.replace("-", ".")
     disguised = next((host for host in own if labels.startswith(host.replace("-", ".")) and name != host), None)
     meant = disguised or closest(name, own, 0.9)
@@ -119,6 +127,8 @@ def _check_lookalike(resolved: Resolved, element: Element, url: Url) -> None:
         meant = next(
             (host for host in own if host.rpartition(".")[0] == name.rpartition(".")[0] and host.count(".") > 1), None
         )
+    if not meant and not sibling:
+        return
     span = element.value_span("endpoint", *url.parts.span("name"))
     if meant and meant != name and not meant.endswith(f".{domain}"):
         message, note = f"the host {name} looks like {meant}, but is not", "its owner would get the key and the prompts"
@@ -201,13 +211,12 @@ def _report_path(resolved: Resolved, element: Element, url: Url) -> None:
 
 
 def _check_known_path(resolved: Resolved, element: Element, url: Url) -> None:
-    span, usual = element.value_span("endpoint", *url.parts.span("path")), _usual_path(resolved)
+    usual, bounds = _usual_path(resolved), url.parts.span("path")
     if "/deployments/" in url.path and resolved.at_home and "api-version=" not in url.query:
+        span = element.value_span("endpoint", *bounds)
         resolved.findings.add(ENDPOINT_PATH, span, "a deployment's URL needs its api-version", "add ?api-version=…")
     elif doubled := re.search(r"(/v\d\w*|/chat/completions|/)\1", url.path):
-        span = element.value_span(
-            "endpoint", url.parts.start("path") + doubled.start(), url.parts.start("path") + doubled.end()
-        )
+        span = element.value_span("endpoint", bounds[0] + doubled.start(), bounds[0] + doubled.end())
         message = f"the endpoint's path has {doubled[1]} twice"
         resolved.findings.add(ENDPOINT_PATH, span, message, "remove one", fix=doubled[1], certain=resolved.at_home)
     elif (
@@ -218,7 +227,7 @@ def _check_known_path(resolved: Resolved, element: Element, url: Url) -> None:
         # Some vendors answer with and without /v1, or under a beta prefix.
         stem = usual.removesuffix(resolved.base.listed("route")[0].lstrip("*"))
         if stem and resolved.base.routes(usual) and not url.path.startswith(stem + "/"):
-            message = f"this vendor's API is not at {url.path}"
+            span, message = element.value_span("endpoint", *bounds), f"this vendor's API is not at {url.path}"
             certain = bool(resolved.vendor.api.get("closed"))
             resolved.findings.add(ENDPOINT_PATH, span, message, f"write the path {usual}", fix=usual, certain=certain)
 

@@ -2,13 +2,13 @@
 
 import datetime
 
-from llmvendor.descriptor.source import Span
 from llmvendor.descriptor.structure import MISSING_PART
+from llmvendor.descriptor.tree import Element
 from llmvendor.knowledge.models import Catalog, catalog
 from llmvendor.lint.rule import Rule, closest
 from llmvendor.lowering.layer import report_repeats
 from llmvendor.lowering.resolve import Resolved
-from llmvendor.lowering.shipped import fits, listing, shipped
+from llmvendor.lowering.shipped import shipped, vendors_by
 
 _NOTICE = datetime.timedelta(days=90)
 
@@ -49,7 +49,7 @@ def check(resolved: Resolved, fits_family: bool) -> None:
     known = catalog(resolved.vendor.about.get("catalog", "")) if resolved.at_home and fits_family else Catalog()
     typos = set()
     for model in models.children if resolved.at_home and fits_family else ():
-        typos.add(_check_name(resolved, known, model.get("name"), model.value_span("name")))
+        typos.add(_check_name(resolved, known, model))
     if {"model", "name", "default"} & damaged:
         return
     if not names:
@@ -67,13 +67,11 @@ def check(resolved: Resolved, fits_family: bool) -> None:
         findings.add(DEFAULT_MODEL, models.span(), message, f'add default="{names[0]}"', certain=False)
 
 
-def _check_name(resolved: Resolved, known: Catalog, name: str, span: Span) -> str | None:
+def _check_name(resolved: Resolved, known: Catalog, model: Element) -> str | None:
     """Returns the name that a typo was meant to be."""
-    vendor, findings = resolved.vendor, resolved.findings
+    vendor, findings, name = resolved.vendor, resolved.findings, model.get("name")
     title, own_catalog = vendor.about.get("title", "the vendor"), vendor.about.get("catalog")
-    makers = {
-        maker: patterns for maker, patterns in listing("names").items() if any(fits(name, each) for each in patterns)
-    }
+    makers = vendors_by("names", name)
     # Azure's names are deployments, which may be called anything.
     if (
         makers
@@ -89,14 +87,20 @@ def _check_name(resolved: Resolved, known: Catalog, name: str, span: Span) -> st
                 if theirs
                 else f"choose one of its own, such as {vendor.about.get('starter')}"
             )
-            message = f"{name} is a model name of {shipped(next(iter(makers))).about['title']}, not of {title}"
-            findings.add(FOREIGN_MODEL, span, message, help, certain=first_party)
+            message = f"{name} is a model name of {shipped(makers[0]).about['title']}, not of {title}"
+            findings.add(FOREIGN_MODEL, model.value_span("name"), message, help, certain=first_party)
             return None
     facts = known.find(name)
     if facts is None and own_catalog != "azure" and not name.startswith(("ft:", "arn:", "tunedModels/")):
         if meant := closest(name, known.models, 0.8):
             message = f"{title} had no model {name} on {known.date}"
-            findings.add(UNKNOWN_MODEL, span, message, f"did you mean {meant}?", note="the call would get a 404")
+            findings.add(
+                UNKNOWN_MODEL,
+                model.value_span("name"),
+                message,
+                f"did you mean {meant}?",
+                note="the call would get a 404",
+            )
         return meant
     if facts and (
         facts.withdrawn or (facts.retires and facts.retires <= str(datetime.date.fromisoformat(known.date) + _NOTICE))
@@ -107,5 +111,5 @@ def _check_name(resolved: Resolved, known: Catalog, name: str, span: Span) -> st
             else f"{'was retired' if facts.retires <= known.date else 'retires'} on {facts.retires}"
         )
         help = f"move to {facts.successor or 'a current model'}"
-        findings.add(RETIRED_MODEL, span, f"{name} {when}", help)
+        findings.add(RETIRED_MODEL, model.value_span("name"), f"{name} {when}", help)
     return None

@@ -50,6 +50,7 @@ _PARENTS = {
     "plain": "",
     "user": "",
     "turn": "",
+    "afterresults": "",
     "text": "user",
     "image": "user",
     "toolresult": "user",

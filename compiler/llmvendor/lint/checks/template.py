@@ -27,7 +27,8 @@ MISSING_PLACEHOLDER = Rule(
     "error",
     """A template carries the prompt, as %input% or %messages% but not both, and the selected model. Otherwise the
     call succeeds, and answers another question than the one asked.""",
-    '<requesttemplate>{"model": "%model%", "messages": [{"role": "user", "content": "«Hello¦%input%»"}]}</requesttemplate>',
+    '<requesttemplate>{"model": "%model%",\n'
+    '  "messages": [{"role": "user", "content": "«Hello¦%input%»"}]}</requesttemplate>',
 )
 FIGHTS_EXECUTOR = Rule(
     "fights-executor",
@@ -38,7 +39,8 @@ FIGHTS_EXECUTOR = Rule(
 )
 
 FOREIGN = re.compile(
-    r"\$?\{\{\s*([\w.-]+)\s*\}\}|\$\{([\w:.-]+)\}|\{([\w-]+)\}"
+    r"\$?\{\{\s*([\w.-]+)\s*\}\}"
+    r"|\$\{([\w:.-]+)\}|\{([\w-]+)\}"
     r"|\$([A-Za-z_]\w+)|<(\w+)>"
     r"|%\s+(\w+)\s*%|%([A-Za-z_]{3,}\b)(?!%)|(?<![%\w])([a-z]{5,})%(?!\w)"
 )

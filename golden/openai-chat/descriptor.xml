@@ -1,0 +1,5 @@
+<llm name="main" apikeyref="TEST_KEY" maxtokensperrequest="2048" maxconcurrent="4">
+  <llmvendor type="openai" endpoint="https://api.openai.com/v1/chat/completions">
+    <models><model name="gpt-5.5" inputprice="1" outputprice="4"/></models>
+  </llmvendor>
+</llm>

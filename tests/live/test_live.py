@@ -1,0 +1,150 @@
+"""The installed product against real llama.cpp and Ollama servers, which this file starts and stops.
+
+The model is SmolLM2-135M-Instruct. It is too small to call tools unaided, so the chat templates here show it how.
+"""
+
+import asyncio
+import json
+import os
+import shutil
+import socket
+import subprocess
+import urllib.request
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import pytest
+from support import CITY, KEY, WEATHER, eventually, run_cli, streamed, tool
+
+import llmvendor
+from llmvendor import Request, ToolResult, User
+
+pytestmark = pytest.mark.xdist_group("live")
+HERE = Path(__file__).parent
+ROUTES = {
+    "chat": ('type="openai"', "/v1/chat/completions"),
+    "responses": ('type="openai"', "/v1/responses"),
+    "messages": ('type="anthropic"', "/v1/messages"),
+    "native": ('extends="ollama-native"', "/api/chat"),
+    "ollama": ('extends="ollama"', "/v1/chat/completions"),
+    "llamacpp": ('extends="llamacpp"', "/v1/chat/completions"),
+}
+CASES = [(server, route) for server in ("llamacpp", "ollama") for route in ("chat", "responses", "messages", server)]
+CASES.append(("ollama", "native"))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def answers(url):
+    with suppress(OSError):
+        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5).status == 200
+
+
+@pytest.fixture(scope="module")
+def servers(tmp_path_factory):
+    folder, ports = tmp_path_factory.mktemp("servers"), {"llamacpp": free_port(), "ollama": free_port()}
+    ollama, llama = tool("ollama/bin/ollama"), tool("llama/bin")
+    environment = os.environ | {
+        "HOME": str(folder),
+        "OLLAMA_HOST": f"127.0.0.1:{ports['ollama']}",
+        "OLLAMA_NO_CLOUD": "1",
+    }
+
+    def run(*command):
+        return subprocess.run(command, env=environment, cwd=folder, capture_output=True, text=True, check=True).stdout
+
+    with ExitStack() as stack, open(folder / "log", "w") as log:
+
+        def start(health, *command):
+            process = stack.enter_context(
+                subprocess.Popen(command, env=environment, cwd=folder, stdout=log, stderr=log)
+            )
+            stack.callback(process.terminate)
+            eventually(lambda: answers(health), 120)
+
+        start(f"http://127.0.0.1:{ports['ollama']}/api/version", ollama, "serve")
+        # Ollama converts the weights to GGUF, which both servers read.
+        (folder / "Modelfile").write_text(f"FROM {tool('model')}")
+        run(ollama, "create", "base")
+        weights = next(
+            line[5:] for line in run(ollama, "show", "base", "--modelfile").splitlines() if line.startswith("FROM ")
+        )
+        run(llama / "llama-quantize", weights, "smol.gguf", "Q8_0", "1")
+        settings = "".join(
+            f"PARAMETER {each}\n" for each in ("stop <|im_end|>", "stop <|im_start|>", "num_thread 1", "num_ctx 2048")
+        )
+        (folder / "Modelfile").write_text(
+            f'FROM ./smol.gguf\nTEMPLATE """{(HERE / "ollama.tmpl").read_text()}"""\n{settings}'
+        )
+        run(ollama, "create", "smol")
+        options = f"--model smol.gguf --host 127.0.0.1 --port {ports['llamacpp']} --api-key {KEY} -c 2048 -np 1 -t 1 --offline --jinja"
+        start(
+            f"http://127.0.0.1:{ports['llamacpp']}/health",
+            llama / "llama-server",
+            *options.split(),
+            "--chat-template-file",
+            HERE / "llama.jinja",
+        )
+        yield ports
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def file(servers, tmp_path, server, route):
+    base, path = ROUTES[route]
+    (file := tmp_path / "a.xml").write_text(
+        f"""<llm name="live" apikeyref="TEST_KEY" maxtokensperrequest="60" timeout="120">
+          <llmvendor {base} endpoint="http://127.0.0.1:{servers[server]}{path}">
+            <param name="temperature" value="0"/><models><model name="smol"/></models>
+        </llmvendor></llm>"""
+    )
+    return file
+
+
+@pytest.mark.parametrize(("server", "route"), CASES)
+def test_text_from_python_and_the_command_line(file):
+    question = "What is the capital of France?"
+    with llmvendor.connect(file) as llm:
+        pieces = []
+        assert "Paris" in llm.interact_stream(question, pieces.append)
+        assert len(pieces) > 1
+        response = asyncio.run(llm.acomplete(question))
+        assert ("Paris" in response.text, response.usage.output > 0, llm.stats().tokens_in > 0) == (True, True, True)
+    assert run_cli("compile", file, "-o", file.parent).returncode == 0
+    assert "Paris" in run_cli("run", file.with_name("live.plan.json"), question).stdout
+    assert "Paris" in json.loads(run_cli("run", file, question, "--json").stdout)["text"]
+
+
+@pytest.mark.parametrize(("server", "route"), CASES)
+@pytest.mark.parametrize("call", [llmvendor.Connection.complete, streamed])
+def test_a_tool_loop(file, call):
+    request = Request([User("Call get_weather for Paris.")], tools=[WEATHER])
+    with llmvendor.connect(file) as llm:
+        response = call(llm, request)
+        [wanted] = response.tool_calls
+        assert (response.stop_reason, wanted.arguments) == ("tool_use", {"city": "Paris"})
+        turns = [*request.turns, response.assistant_turn, User(ToolResult(wanted.id, "It is sunny in Paris."))]
+        assert "sunny" in call(llm, Request(turns)).text
+
+
+@pytest.mark.parametrize(
+    ("server", "route"), [("llamacpp", "chat"), ("ollama", "chat"), ("ollama", "responses"), ("ollama", "native")]
+)
+def test_a_structured_answer(file):
+    with llmvendor.connect(file) as llm:
+        response = llm.complete(Request([User("What is the capital of France?")], response_schema=CITY))
+    assert response.structured == {"city": "Paris"}
+
+
+@pytest.mark.parametrize(("server", "route"), [("llamacpp", "chat"), ("llamacpp", "messages")])
+def test_errors_and_the_token_limit(file, monkeypatch):
+    with llmvendor.connect(file) as llm:
+        assert llm.complete(Request([User("Tell a long story.")], max_tokens=3)).stop_reason == "max_tokens"
+        with pytest.raises(llmvendor.InvalidRequest, match="context"):
+            llm.interact("word " * 5000)
+    monkeypatch.setenv("TEST_KEY", "wrong")
+    with pytest.raises(llmvendor.Authentication):
+        llmvendor.connect(file).interact("hi")

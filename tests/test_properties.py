@@ -1,0 +1,131 @@
+"""Seeded properties: any prompt, any split, any damaged descriptor, any damaged reply."""
+
+import json
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from support import DIALECTS, ROOT, frame, offline, plan_of, sent_body, streamed
+from test_golden import ASK, GOLDEN, as_data, stream_of
+
+import llmvendor
+from llmvendor import Request, User
+from llmvendor.lowering.body import leaves
+from llmvendor.plan.files import parse_plan
+
+SOURCES = [
+    path.read_text() for folder in ("examples", "vendors", "golden") for path in sorted((ROOT / folder).rglob("*.xml"))
+]
+SOURCES += [
+    f'<llm name="a" apikeyref="K" costceiling="9">{re.sub("<!--.*?-->", "", text, flags=re.S)}</llm>'
+    for text in SOURCES
+    if len(text) > 2500
+]
+TOKEN = re.compile(r"%\w+%|[\w.-]+|\s+|.")
+ODD_TOKENS = [
+    "",
+    "0",
+    "-1",
+    "null",
+    "[]",
+    "{}",
+    '""',
+    "$",
+    "%",
+    "%apikey%",
+    "%messages%",
+    "%input%",
+    "<",
+    "&",
+    '"',
+    "\\",
+    "é",
+    "\0",
+    "\ud800",
+    "1e999",
+    "[*]",
+    "|",
+    " ",
+]
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=3),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner, max_size=2),
+    max_leaves=3,
+)
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@given(prompt=st.text(min_size=1))
+@example(prompt='"\\ \0\x1b\u2028 %apikey% %model% %% {{ 1 }} "}],"x":"😀')
+def test_any_prompt_arrives_as_given(dialect, prompt):
+    values = [value for _, value in leaves(sent_body(dialect, Request([User(prompt), User(prompt)], prompt)))]
+    assert values.count(prompt) >= 3
+    assert len(values) == len(list(leaves(sent_body(dialect, Request([User("x"), User("x")], "x")))))
+
+
+@given(prompt=st.text())
+def test_any_prompt_arrives_as_given_inside_other_text(prompt):
+    template = '<requesttemplate>{"model":"%model%","input":"5% \\"%input%\\" %input%"}</requesttemplate>'
+    assert sent_body(plan_of("openai-responses", template), prompt)["input"] == f'5% "{prompt}" {prompt}'
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@given(data=st.data())
+def test_any_split_gives_the_same_result(dialect, data):
+    body = b"".join(stream_of(GOLDEN / dialect))
+    cuts = sorted(data.draw(st.lists(st.integers(0, len(body)), max_size=30)))
+    chunks = [body[start:end] for start, end in zip([0, *cuts], [*cuts, len(body)], strict=True)]
+    assert as_data(streamed(offline(dialect, *chunks)[0], ASK)) == as_data(streamed(offline(dialect, body)[0], ASK))
+
+
+@settings(max_examples=3000)
+@given(source=st.sampled_from(SOURCES), random=st.randoms(use_true_random=True))
+def test_any_damaged_descriptor_gives_diagnostics_or_a_plan_that_runs(source, random):
+    tokens = TOKEN.findall(source)
+    for _ in range(random.randint(1, 3)):
+        tokens[random.randrange(len(tokens))] = random.choice(random.choice([tokens, ODD_TOKENS]))
+    diagnostics = llmvendor.lint_string(xml := "".join(tokens))
+    assert all(
+        (1, 1) <= (each.line, each.column) <= (each.end_line, each.end_column) and each.help for each in diagnostics
+    )
+    with suppress(llmvendor.LLMError):
+        plan = llmvendor.compile_string(xml)
+        assert parse_plan(llmvendor.dump_plan(plan), "plan") == plan
+        for folder in (GOLDEN / name for name in DIALECTS if name in plan.reply.turn.dialect or name in plan.vendor):
+            transport = offline("google", *stream_of(folder))[1]
+            plan = replace(plan, limits=plan_of("google").limits)
+            streamed(
+                llmvendor.connect(plan, model=plan.default_model or "m", credentials=lambda: "k", transport=transport),
+                ASK,
+            )
+
+
+def with_one_value_replaced(tree, data):
+    location, _ = data.draw(st.sampled_from(list(leaves(tree)) or [((), None)]))
+    location = location[: data.draw(st.integers(0, len(location)))]
+    owner = tree = [json.loads(json.dumps(tree))]
+    for step in (0, *location)[:-1]:
+        owner = owner[step]
+    owner[(0, *location)[-1]] = data.draw(JSON)
+    return tree[0]
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@settings(max_examples=300)
+@given(data=st.data())
+def test_any_damaged_reply_gives_a_result_or_an_llm_error(dialect, data):
+    whole = with_one_value_replaced(json.loads((GOLDEN / dialect / "reply.json").read_text()), data)
+    lines = next((GOLDEN / dialect).glob("stream.*")).read_text().split("\n")
+    index = data.draw(st.sampled_from([index for index, line in enumerate(lines) if "{" in line]))
+    head, event = re.fullmatch(r"(data: |\[\"\w+\", |)(.*?)\]?", lines[index]).groups()
+    lines[index] = head + json.dumps(with_one_value_replaced(json.loads(event), data)) + "]" * head.startswith("[")
+    stream = (
+        [frame(*json.loads(line)) for line in lines if line] if dialect == "bedrock" else ["\n".join(lines).encode()]
+    )
+    for chunks in ([json.dumps(whole).encode()], stream):
+        with suppress(llmvendor.LLMError):
+            response = streamed(offline(dialect, *chunks)[0], ASK)
+            assert llmvendor.AssistantTurn.from_json(response.assistant_turn.to_json()) == response.assistant_turn
