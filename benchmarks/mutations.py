@@ -9,12 +9,13 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 from harness import HERE, print_table
 
 import llmvendor
-from llmvendor import Image, Request, ToolResult, User
+from llmvendor import Image, ToolResult, User
 from llmvendor.descriptor.source import Source
 from llmvendor.descriptor.xml import parse
 from llmvendor.lint.findings import Findings
@@ -47,7 +48,7 @@ def mutants(text):
         values = [element.value_span(name) for name in element.attributes]
         for name, value in zip(element.attributes, values, strict=True):
             yield "drop", changed(element.name_span(name).start, value.end + 1, "")
-        for one, other in zip(values, values[1:], strict=False):
+        for one, other in pairwise(values):
             yield "swap", changed(one.start, other.end, other.text + text[one.end : other.start] + one.text)
         end = whole.end if element.text.strip() and not element.children else element.content_start()
         for word in WORD.finditer(text, whole.start, end):
@@ -69,7 +70,7 @@ def behaviour(path):
     dialect = GOLDENS.get(plan.reply.turn.dialect, plan.reply.turn.dialect)
     golden, seen = ROOT / "golden" / dialect, []
     for streaming in (False, True):
-        whole = not streaming or plan.vendor == "bedrock-claude"
+        whole = not streaming or bool(plan.stream and plan.stream.unwrap)
         transport = Canned(*([(golden / "reply.json").read_bytes()] if whole else stream_of(golden)))
         llm = llmvendor.connect(plan, model=plan.default_model or "m", credentials=lambda: "key", transport=transport)
         response = llm.stream(ASK).response if streaming else llm.complete(ASK)

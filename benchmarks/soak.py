@@ -13,11 +13,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import print_table
-from server import chat_envelope, chat_events, encoded
 from workloads import descriptor
 
 import llmvendor
 from llmvendor.limits.gate import gate_for
+from server import chat_envelope, chat_events, encoded
 
 WAVES, WORKERS = 10, 8
 LIMITS = 'maxconcurrent="12" costceiling="100000000" timeout="2" idletimeout="0.2" retries="0"'

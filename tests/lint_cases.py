@@ -209,6 +209,9 @@ MISTAKES = {
         ),
         "?" + at("https://⟦platform.openai.com⟧/v1/chat/completions"),
         at("https://⟦api.antropic.com⟧/v1/messages", "anthropic"),
+        at("https://⟦x.openai.azzure.com⟧/openai/v1/responses"),
+        "?" + at("https://⟦bedrock-runtim.us-east-1.amazonaws.com⟧/model/%model%/converse", "bedrock"),
+        "?" + at("https://⟦bedrock-runtime.us-east1.amazonaws.com⟧/model/%model%/converse", "bedrock"),
     ],
     "bad-endpoint": [
         at("⟦api.openai.com/v1/responses⟧"),
@@ -389,6 +392,7 @@ MISTAKES = {
         path("candidates[0].content.⟦text⟧", 'type="google"'),
         path("⟦usage.outputTokens⟧", BEDROCK),
         "?" + path("⟦content[1].text⟧", CLAUDE),
+        "?" + path("content⟦[?(@.type=='txt')]⟧.text", CLAUDE),
         "?" + path("choices[0].⟦delta⟧.content", GATEWAY),
     ],
     "default-model": [llm('<models default="⟦gpt-5.5⟧"><model name="gpt-6-luna"/></models>')],

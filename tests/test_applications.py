@@ -2,20 +2,19 @@
 
 import asyncio
 import runpy
-import sys
 
 import pytest
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
-from server import Reply
-from support import CITY, KEY, ROOT, WEATHER, chat, chat_stream, descriptor, frame, offline, run_python, streamed
 
 import llmvendor
 from llmvendor import Request, User, testing
 from llmvendor.host import Host, ManifestError
 from llmvendor.testing import Cassette, FakeLLM
+from server import Reply
+from support import CITY, KEY, ROOT, WEATHER, chat, chat_stream, descriptor, frame, offline, run_python, streamed
 
 pytest_plugins = ["pytester"]
 MANIFEST = {"sdk_version": "1.14.0", "features": ["llm"]}

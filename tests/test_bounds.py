@@ -5,6 +5,7 @@ import resource
 import zlib
 
 import pytest
+
 from lint_cases import fields, header, llm
 from server import Reply
 from support import delta, descriptor, run_cli

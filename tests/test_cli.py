@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+
 from lint_cases import limits, llm, model
 from server import Reply
 from support import CITY, DIALECTS, KEY, ROOT, chat, chat_call, chat_stream, delta, descriptor, run_cli

@@ -6,12 +6,12 @@ import pickle
 import jsonschema_rs
 import msgspec
 import pytest
-from lint_cases import llm
-from support import CITY, ROOT, chat, descriptor, offline, plan_of, run_python, sent_body, streamed
 
 import llmvendor
+from lint_cases import llm
 from llmvendor import ConfigError, InvalidRequest, Request, User, compile_file, compile_string
 from llmvendor.plan.template import Template
+from support import CITY, ROOT, chat, descriptor, offline, plan_of, run_python, sent_body, streamed
 
 TWO_TURNS = Request([User("a"), User("b")], "Be brief.")
 

@@ -13,11 +13,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import trustme
-from server import RESET, STALL, Reply, Server
-from support import KEY, chat, chat_stream, connect, delta, descriptor, eventually, run_python, streamed
 
 import llmvendor
 from llmvendor import Unavailable
+from server import RESET, STALL, Reply, Server
+from support import KEY, chat, chat_stream, connect, delta, descriptor, eventually, run_python, streamed
 
 
 async def astreamed(llm, request):

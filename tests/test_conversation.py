@@ -7,11 +7,11 @@ import typing
 
 import pydantic
 import pytest
-from sdk_types import check_request
-from support import CITY, DIALECTS, WEATHER, chat, chat_call, delta, offline, plan_of, sent_body, sse, streamed
 
 import llmvendor
 from llmvendor import AssistantTurn, Image, InvalidOutput, InvalidRequest, Request, Text, Tool, ToolResult, User
+from sdk_types import check_request
+from support import CITY, DIALECTS, WEATHER, chat, chat_call, delta, offline, plan_of, sent_body, sse, streamed
 
 ASK = Request([User("Weather in Oslo?")], tools=[WEATHER])
 

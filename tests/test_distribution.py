@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+
 from lint_cases import limits
 from support import ROOT, tool
 

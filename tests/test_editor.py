@@ -3,10 +3,10 @@
 import asyncio
 import sys
 
-from lint_cases import llm
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
+from lint_cases import llm
 from llmvendor.editor import assist
 
 

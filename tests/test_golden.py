@@ -5,11 +5,11 @@ import json
 import click
 import msgspec
 import pytest
-from support import CITY, ROOT, WEATHER, Canned, frame, offline, sent_body
 
 import llmvendor
 from llmvendor import Image, Request, ToolResult, User
 from llmvendor.lint.render import as_text
+from support import CITY, ROOT, WEATHER, Canned, frame, offline, sent_body
 
 GOLDEN = ROOT / "golden"
 GOOD = sorted(path.parent.name for path in GOLDEN.glob("*/reply.json"))

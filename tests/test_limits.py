@@ -13,8 +13,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import pytest
-from server import RESET, STALL, Reply
-from support import ROOT, chat, delta, descriptor, eventually, run_cli, run_python, tool
 
 import llmvendor
 from llmvendor import CostCeilingReached, RateLimited, Usage
@@ -23,6 +21,8 @@ from llmvendor.limits.budget import read_budget
 from llmvendor.limits.gate import scope_of
 from llmvendor.limits.pricing import cost_of, worst_cost
 from llmvendor.plan.types import Limits
+from server import RESET, STALL, Reply
+from support import ROOT, chat, delta, descriptor, eventually, run_cli, run_python, tool
 
 # Only output costs: a call reserves $1 for its 100 tokens, and the usual reply of 5 tokens costs $0.05.
 PRICED = 'name="m" inputprice="0" outputprice="10000"'

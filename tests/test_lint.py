@@ -4,11 +4,10 @@ import codecs
 import re
 
 import pytest
-from lint_cases import CLEAN, MISTAKES, SECRET, SHAPED, fields, header, limits, llm, model
 from lxml import etree
-from support import ROOT, SHARED, needs_shared
 
 import llmvendor
+from lint_cases import CLEAN, MISTAKES, SECRET, SHAPED, fields, header, limits, llm, model
 from llmvendor.compiler import analyse
 from llmvendor.descriptor.source import Source
 from llmvendor.lint.fix import fix_all, preview
@@ -16,6 +15,7 @@ from llmvendor.lint.render import RENDERERS
 from llmvendor.lint.rule import RULES
 from llmvendor.lowering.listing import starter
 from llmvendor.lowering.shipped import vendor_names
+from support import ROOT, SHARED, needs_shared
 
 import llmvendor.descriptor.jinja  # isort: skip
 

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from support import DIALECTS, ROOT, frame, offline, plan_of, sent_body, streamed
-from test_golden import ASK, GOLDEN, as_data, stream_of
 
 import llmvendor
 from llmvendor import Request, User
 from llmvendor.lowering.body import leaves
 from llmvendor.plan.files import parse_plan
+from support import DIALECTS, ROOT, frame, offline, plan_of, sent_body, streamed
+from test_golden import ASK, GOLDEN, as_data, stream_of
 
 SOURCES = [
     path.read_text() for folder in ("examples", "vendors", "golden") for path in sorted((ROOT / folder).rglob("*.xml"))

@@ -6,10 +6,10 @@ import traceback
 from itertools import count
 
 import pytest
-from server import Reply
-from support import KEY, chat, connect, descriptor, run_python, sse, streamed
 
 import llmvendor
+from server import Reply
+from support import KEY, chat, connect, descriptor, run_python, sse, streamed
 
 
 def everything_shown(error):

@@ -10,12 +10,12 @@ import sys
 import botocore.auth
 import botocore.session
 import pytest
-from support import eventually, offline, plan_of
 
 import llmvendor
 from llmvendor.executor.credentials import Credentials
 from llmvendor.executor.signing import find_signer
 from llmvendor.executor.transport import Address
+from support import eventually, offline, plan_of
 
 
 def keyless(vendor):

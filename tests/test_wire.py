@@ -2,16 +2,14 @@
 
 import base64
 import json
-import struct
 import time
-import zlib
 from email.utils import formatdate
 
 import pytest
-from support import chat, chat_stream, delta, frame, offline, sse, streamed
 
 import llmvendor
 from llmvendor import Authentication, InvalidOutput, InvalidRequest, QuotaExhausted, RateLimited, Unavailable
+from support import chat, chat_stream, delta, frame, offline, sse, streamed
 
 
 def gemini(text, **more):

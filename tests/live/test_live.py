@@ -14,10 +14,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
-from support import CITY, KEY, WEATHER, eventually, run_cli, streamed, tool
 
 import llmvendor
 from llmvendor import Request, ToolResult, User
+from support import CITY, KEY, WEATHER, eventually, run_cli, streamed, tool
 
 pytestmark = pytest.mark.xdist_group("live")
 HERE = Path(__file__).parent

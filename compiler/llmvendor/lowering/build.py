@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from llmvendor.descriptor.tree import Element
 from llmvendor.lowering.body import MISSING, canonical, with_value
 from llmvendor.lowering.resolve import Resolved
-from llmvendor.lowering.url import Url
+from llmvendor.lowering.url import AWS_REGION, Url
 from llmvendor.plan.files import seal
 from llmvendor.plan.template import Template, escape
 from llmvendor.plan.types import PLAN_FORMAT, Fragment, Http, Limits, Model, Plan, RequestRules, Signing
@@ -122,7 +122,7 @@ def _signing(resolved: Resolved, url: Url) -> Signing | None:
     required = element is not None and (resolved.at_home or not element.source.shipped)
     if element is None or not (required or is_loopback(url.text)):
         return None
-    in_host = re.search(r"\.([a-z]{2,4}(?:-[a-z]+)+-\d+)\.", url.host)
+    in_host = AWS_REGION.search(url.host)
     return Signing(element.get("service"), element.get("region") or (in_host and in_host[1]) or None, not required)
 
 

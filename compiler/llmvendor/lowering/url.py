@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+AWS_REGION = re.compile(r"\.([a-z]{2,4}(?:-[a-z]+)+-\d+)\.")
 _URL = re.compile(
     r"(?:(?P<scheme>[A-Za-z][\w+.-]*)://)?(?:(?P<userinfo>[^/?#]*)@)?(?P<name>\[[^\]/]*\]|[^:/?#]*)(?::(?P<port>[^/?#]*))?"
     r"(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?P<fragment>#.*)?",

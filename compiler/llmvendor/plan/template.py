@@ -62,7 +62,8 @@ class Template(Frozen):
 
 
 def holes_in(tree: Any) -> list[str]:
-    names, pending = [], [tree]
+    names: list[str] = []
+    pending = [tree]
     for item in pending:
         if type(item) is str:
             if "%" in item:

@@ -130,6 +130,11 @@ def _check_stream(resolved: Resolved, stream: StreamRules, own: dict[str, Elemen
         built(root + route) for root in reply.usage.path for path in reply.usage.output for route in path
     ):
         warn("no stream rule builds the usage, so a stream would report none", "add a rule that copies it")
+    for what, path in (("reasoning", reply.reasoning), ("model's name", reply.model)):
+        if path and "stream" in own and own["stream"].children and not any(map(built, path)):
+            warn(
+                f"no stream rule builds {path_text(path[0])}, where the {what} is read", "add a rule that writes there"
+            )
     if not any(rule.emit == "text" for _, rule in writes):
         warn("no stream rule delivers text, so it would come in one piece at the end", 'add emit="text" to a rule')
     asks = vendor.fragment("streaming") or vendor.stream_settings.keys() & {"replace", "endpoint"}

@@ -1,11 +1,11 @@
 """The endpoint: its syntax, its host, and whether it fits the family."""
 
 import re
-from functools import cache
 
 from llmvendor.descriptor.structure import MISSING_PART
 from llmvendor.descriptor.tree import Element
-from llmvendor.lint.rule import Rule, closest
+from llmvendor.lint.checks import hosts
+from llmvendor.lint.rule import Rule
 from llmvendor.lowering.build import stream_url
 from llmvendor.lowering.resolve import Resolved
 from llmvendor.lowering.shipped import FAMILIES, listing, shipped, vendors_at
@@ -33,13 +33,6 @@ WRONG_FAMILY = Rule(
     '<llmvendor type="«openai¦anthropic»" endpoint="https://api.anthropic.com/v1/messages"/>',
     optional=True,
 )
-LOOKALIKE_HOST = Rule(
-    "lookalike-host",
-    "error",
-    "The host is nearly a vendor's, but is not. Whoever owns it would get the key and the prompts.",
-    '<llmvendor type="openai" endpoint="https://api.«opnai¦openai».com/v1/responses"/>',
-    optional=True,
-)
 
 _HOST = re.compile(r"[^\W_](?:[\w.-]*\w)?\.?|\[[0-9a-fA-F:.]+\]")
 _DIALECTS = (*FAMILIES, "openai-compatible", "cohere", "ollama-native", "vertex-claude", "bedrock-claude")
@@ -59,8 +52,7 @@ def check(resolved: Resolved) -> bool:
     element = resolved.layers[-1] if vendor.endpoint.source.shipped else vendor.endpoint
     if not _check_syntax(resolved, element, url) or vendor.endpoint.source.shipped:
         return True
-    if not resolved.at_home and not vendors_at(url.host) and not is_loopback(url.text):
-        _check_lookalike(resolved, element, url)
+    hosts.check(resolved, element, url)
     if vendor.about.get("route") and not _check_family(resolved, element, url):
         return False
     if not resolved.findings.found or resolved.findings.found[-1].rule is not ENDPOINT_PATH:
@@ -107,37 +99,6 @@ def _check_syntax(resolved: Resolved, element: Element, url: Url) -> bool:
         return True
     resolved.findings.add(BAD_ENDPOINT, element.value_span("endpoint", *bounds), message, help, fix=fix)
     return False
-
-
-@cache
-def _exact_hosts() -> list[str]:
-    return list(
-        dict.fromkeys(host for hosts in listing("hosts").values() for host in hosts if not re.search("[*:]", host))
-    )
-
-
-def _check_lookalike(resolved: Resolved, element: Element, url: Url) -> None:
-    name = url.parts["name"].lower()
-    own = _exact_hosts()
-    domain, labels = ".".join(name.split(".")[-2:]), name.replace("-", ".")
-    disguised = next((host for host in own if labels.startswith(host.replace("-", ".")) and name != host), None)
-    meant = disguised or closest(name, own, 0.9)
-    sibling = next((host for host in own if host.split(".")[-2:] == name.split(".")[-2:]), None)
-    if not meant and not sibling:  # The same name under another top-level domain.
-        meant = next(
-            (host for host in own if host.rpartition(".")[0] == name.rpartition(".")[0] and host.count(".") > 1), None
-        )
-    if not meant and not sibling:
-        return
-    span = element.value_span("endpoint", *url.parts.span("name"))
-    if meant and meant != name and not meant.endswith(f".{domain}"):
-        message, note = f"the host {name} looks like {meant}, but is not", "its owner would get the key and the prompts"
-        # A company's own proxy is often named for the vendor, under the company's domain.
-        proxy = bool(disguised) and not name.startswith(f"{meant}.") and name.count(".") > 2
-        resolved.findings.add(LOOKALIKE_HOST, span, message, f"did you mean {meant}?", note=note, certain=not proxy)
-    elif (meant := meant or sibling) and meant != name and domain not in ("googleapis.com", "aliyuncs.com", "ovh.net"):
-        message = f"{name} is not a host that we know this vendor's API to be on"
-        resolved.findings.add(LOOKALIKE_HOST, span, message, f"did you mean {meant}?", certain=False)
 
 
 def _selects(name: str) -> str:

@@ -3,7 +3,7 @@
 from llmvendor.descriptor.jsonpath import parse_path, path_text
 from llmvendor.descriptor.structure import MISSING_PART
 from llmvendor.descriptor.tree import Element
-from llmvendor.knowledge.shapes import Api, Shape, api_named, camel_case, kinds_of
+from llmvendor.knowledge.shapes import Api, Form, Shape, api_named, camel_case, kinds_of
 from llmvendor.lint.rule import Rule, closest
 from llmvendor.lowering.reading import path_span
 from llmvendor.lowering.resolve import Resolved
@@ -45,7 +45,7 @@ def check(resolved: Resolved) -> None:
             shape = (
                 _follow(resolved, api, api.reply, element, attribute) if attribute or element.name != "turn" else None
             )
-            for inner in ("name", "arguments", "input", "output", "total", *["id"] * closed):
+            for inner in ("name", "arguments", "input", "output", "total", *["id", "cacheread", "cachewrite"] * closed):
                 if shape and inner in element.attributes and "+" not in element.get(inner):
                     _follow(resolved, api, shape, element, inner)
 
@@ -58,6 +58,11 @@ def _follow(
     for position, step in enumerate(path[0]):
         if (inner := api.step(shape, step)) is not None:
             shape = inner
+            if isinstance(step, Each) and resolved.at_home and (slip := _filter_slip(api, shape, step)):
+                span = path_span(element, attribute, *bounds[position])
+                resolved.findings.add(
+                    REPLY_PATH, span, f"no item has {slip[0]}", f"did you mean {slip[1]}?", certain=False
+                )
             continue
         where, fields, fix = path_text(path[0][:position]) if position else "the reply", api.fields(shape), None
         if not isinstance(step, str):
@@ -88,6 +93,21 @@ def _follow(
             )
         return None
     return shape
+
+
+def _filter_slip(api: Api, shape: Shape, step: Each) -> tuple[str, str] | None:
+    """A field or value in a filter that is nearly one that the items have."""
+    for test in (test for group in step.where for test in group if len(test.field) == 1):
+        inner = api.step(shape, test.field[0])
+        word = test.field[0] if inner is None else str(test.value)
+        known = (
+            api.fields(shape)
+            if inner is None
+            else [str(each) for form in inner if isinstance(form, Form) for each in form.values]
+        )
+        if word not in known and (meant := closest(word, known)):
+            return word, meant
+    return None
 
 
 def _names(route: Route) -> list[str]:

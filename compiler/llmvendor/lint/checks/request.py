@@ -129,7 +129,9 @@ class _Checker:
         body = self._resolved.body
         explained = {fault.location[:-1] for fault in faults if fault.kind == "unknown"}
         for fault in faults:
-            if fault.kind == "missing" and not (whole and fault.location not in explained):
+            # The top of a patch merges with the rest of the body, which may have what it lacks.
+            complete = whole or (part.text.element.name in PATCHES and len(fault.location) > 1)
+            if fault.kind == "missing" and not (complete and fault.location not in explained):
                 continue
             if fault.kind == "missing" and not fault.location and body:
                 given = {edit.location[0] for edit in self._vendor.edits} | set(body.tree)

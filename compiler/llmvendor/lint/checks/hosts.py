@@ -1,0 +1,72 @@
+"""Hosts that are nearly a vendor's."""
+
+from functools import cache
+
+from llmvendor.descriptor.tree import Element
+from llmvendor.lint.rule import Rule, closest
+from llmvendor.lowering.resolve import Resolved
+from llmvendor.lowering.shipped import listing, vendors_at
+from llmvendor.lowering.url import AWS_REGION, Url
+from llmvendor.plan.urls import is_loopback
+
+LOOKALIKE_HOST = Rule(
+    "lookalike-host",
+    "error",
+    "The host is nearly a vendor's, but is not. Whoever owns it would get the key and the prompts.",
+    '<llmvendor type="openai" endpoint="https://api.«opnai¦openai».com/v1/responses"/>',
+    optional=True,
+)
+
+_CLOUDS = ("googleapis.com", "aliyuncs.com", "ovh.net", "amazonaws.com", "azure.com", "api.aws")
+"""Domains with many services that are not ours to know."""
+
+
+@cache
+def _known_hosts(wildcards: bool) -> list[str]:
+    hosts = dict.fromkeys(host for hosts in listing("hosts").values() for host in hosts if ":" not in host)
+    return [host for host in hosts if ("*" in host) == wildcards]
+
+
+def _domain(host: str) -> str:
+    return ".".join(host.split(".")[-2:])
+
+
+def _misspelt_pattern(name: str) -> str | None:
+    """The host that was meant, where all but one label fit a pattern such as *.openai.azure.com."""
+    labels = name.split(".")
+    for pattern in (each.split(".") for each in _known_hosts(True) if each.count(".") == len(labels) - 1):
+        pairs = [
+            (ours, ours if theirs == "*" else theirs.replace("*", ours.rpartition("-")[0]))
+            for ours, theirs in zip(labels, pattern, strict=True)
+        ]
+        differing = [pair for pair in pairs if pair[0] != pair[1]]
+        if len(differing) == 1 and closest(differing[0][0], differing[0][1:], 0.8):
+            return ".".join(theirs for _, theirs in pairs)
+    return None
+
+
+def check(resolved: Resolved, element: Element, url: Url) -> None:
+    name, known = url.parts["name"].lower().removesuffix("."), _known_hosts(False)
+
+    def report(message: str, help: str, note: str = "", certain: bool = False) -> None:
+        span = element.value_span("endpoint", *url.parts.span("name"))
+        resolved.findings.add(LOOKALIKE_HOST, span, message, help, note=note, certain=certain)
+
+    if resolved.at_home and resolved.vendor.signing and name.endswith(".amazonaws.com") and not AWS_REGION.search(name):
+        report(f"{name} has no AWS region in it", "write one such as us-east-1")
+    if resolved.at_home or vendors_at(url.host) or vendors_at(name) or is_loopback(url.text):
+        return
+    dotted, stem = name.replace("-", "."), name.rpartition(".")[0]
+    disguised = next((host for host in known if dotted.startswith(host.replace("-", "."))), None)
+    other_ending = next((host for host in known if "." in stem and host.rpartition(".")[0] == stem), None)
+    meant = disguised or closest(name, known, 0.9) or other_ending or _misspelt_pattern(name)
+    if meant and _domain(meant) != _domain(name):
+        # A company's own proxy is often named for the vendor, under the company's domain.
+        proxy = bool(disguised) and not name.startswith(f"{meant}.") and name.count(".") > 2
+        note = "its owner would get the key and the prompts"
+        report(f"the host {name} looks like {meant}, but is not", f"did you mean {meant}?", note, not proxy)
+        return
+    if not meant and _domain(name) not in _CLOUDS:
+        meant = next((host for host in known if _domain(host) == _domain(name)), None)
+    if meant:
+        report(f"{name} is not a host that we know this vendor's API to be on", f"did you mean {meant}?")
