@@ -67,7 +67,9 @@ def vendors() -> str:
 def commands() -> str:
     sections = []
     for name, command in cli.commands.items():
-        context = click.Context(command, click.Context(cli, info_name="llmvendor"), name, terminal_width=110)
+        context = click.Context(
+            command, click.Context(cli, info_name="llmvendor", **cli.context_settings), name, terminal_width=110
+        )
         sections.append(f"### {name}\n\n```text\n{command.get_help(context)}\n```\n")
     return "\n".join(sections)
 

@@ -72,7 +72,6 @@ def test_spans_have_no_content():
         with pytest.raises(llmvendor.Unavailable):
             offline("google", {"error": "private"}, status=500)[0].interact("private")
     good, bad, parent = exporter.get_finished_spans()
-    provider.shutdown()
     assert (good.name, good.parent.span_id, good.attributes["gen_ai.usage.output_tokens"]) == (
         "chat m",
         parent.context.span_id,

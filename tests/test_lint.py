@@ -90,6 +90,11 @@ def test_the_shared_descriptors_compile(head, xml):
     assert analyse(Source(head, xml)).plans()
 
 
+def test_a_misspelt_key_header_beside_a_wrong_family():
+    xml = header("Authorisation", "Bearer %apikey%", 'type="openai" endpoint="https://api.anthropic.com/v1/messages"')
+    assert [each.rule for each in llmvendor.lint_string(xml)] == ["wrong-family", "auth-scheme"]
+
+
 def test_independent_mistakes_come_in_one_run_in_order():
     xml = fields(
         '"temprature": 1, "user": "a & b", "stop": ["x",]', more='<header name="Host" value="a"/>', model="gpt-4o"

@@ -29,6 +29,7 @@ TOO_LARGE = Rule(
     f'<set at="metadata">«{"[" * 65}{"]" * 65}¦{{}}»</set>',
 )
 
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
 _DOCTYPE = re.compile(
     r"""(?:\s|<!--.*?-->|<\?.*?\?>)*+(<!DOCTYPE(?:[^\[>"']|"[^"]*"|'[^']*')*+"""
@@ -63,7 +64,7 @@ class _Builder:
         if self._ascii:
             return byte - 3
         if byte > self._last_byte:
-            self._last_offset += len(self._data[self._last_byte : byte].decode(errors="replace"))
+            self._last_offset += len(self._data[self._last_byte : byte].translate(None, _CONTINUATION_BYTES))
             self._last_byte = byte
         return self._last_offset
 

@@ -85,7 +85,7 @@ def _check_scheme(resolved: Resolved, header: Element, accepted: list[str], reac
     near = closest(name, [*accepted, "authorization"], 0.85)
     misspelt = near is not None and near != name.lower()
     if name.lower() not in accepted and not reaches_vendor and ((resolved.at_home and accepted) or misspelt):
-        meant = near if near and (near in accepted or not resolved.at_home) else accepted[0]
+        meant = near if near and (near in accepted or not (resolved.at_home and accepted)) else accepted[0]
         meant, wanted = ("Authorization", "Bearer %apikey%") if meant == "authorization" else (meant, "%apikey%")
         message, help = f"the vendor does not read its key from {name}", f'write name="{meant}" value="{wanted}"'
         edits = [(header.value_span("value"), wanted)]

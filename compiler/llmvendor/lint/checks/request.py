@@ -102,7 +102,7 @@ def check(resolved: Resolved) -> None:
 def _matches(tree: Any, route: Route, snake_case: bool, location: Location = ()) -> Iterator[tuple[Location, Any]]:
     if not route:
         yield location, tree
-    elif isinstance(tree, dict | list):
+    elif isinstance(tree, list) or (isinstance(tree, dict) and (snake_case or route[0] in tree)):
         for step, item in tree.items() if isinstance(tree, dict) else enumerate(tree):
             name = camel_case(step) if snake_case and isinstance(step, str) else step
             if name == route[0] or (isinstance(route[0], Each) and isinstance(step, int)):
@@ -183,9 +183,7 @@ class _Checker:
         resolved = self._resolved
         for fact in reversed(self._vendor.field_facts):
             for route in fact.routes:
-                for location, value in (
-                    _matches(tree, route, self._snake_case) if self._snake_case or route[0] in tree else ()
-                ):
+                for location, value in _matches(tree, route, self._snake_case) if route else ():
                     patterns = fact.element.words("models")
                     models = [*resolved.models, fixed_model(resolved) or ""]
                     if patterns and not (
