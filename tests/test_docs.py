@@ -8,9 +8,9 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, chat, chat_call, chat_stream, descriptor, run_python
 
 import llmvendor
+from support import ROOT, chat, chat_call, chat_stream, descriptor, run_python
 
 reference = runpy.run_path(str(ROOT / "scripts/reference.py"))
 PAGES = {path.name: path for path in sorted((*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")))}
