@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 RESET = object()
-"""In a reply's chunks: abort the connection."""
+"""As a reply, or among its chunks: abort the connection."""
 STALL = object()
 """In a reply's chunks: wait until the client leaves."""
 
@@ -99,6 +99,9 @@ class Server:
             reply = self.script.pop(0) if len(self.script) > 1 else self.script[0]
         self._count("busy", 1)
         reply = reply(request) if callable(reply) else reply
+        if reply is RESET:
+            self._count("busy", -1)
+            return False
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         time.sleep(reply.delay)
         self._count("busy", -1)

@@ -71,7 +71,7 @@ def test_a_full_request_fits_the_official_sdk(dialect, choice):
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 @pytest.mark.parametrize(
-    ("name", "arguments"), [("other", "{}"), ("get_weather", '{"city":3}'), ("get_weather", '{"city": "Os')]
+    ("name", "arguments"), [("multi.<|use|>", "{}"), ("get_weather", '{"city":3}'), ("get_weather", '{"city": "Os')]
 )
 def test_an_invalid_call_can_be_repaired(dialect, name, arguments):
     with pytest.raises(InvalidOutput) as caught:
@@ -82,6 +82,7 @@ def test_an_invalid_call_can_be_repaired(dialect, name, arguments):
     check_request(dialect, body)
     text = json.dumps(body)
     assert text.index("was not run") < text.index("That was wrong.")
+    assert "<|" not in text
     assert '"Os' not in text.replace("\\", "")
 
 
@@ -197,6 +198,7 @@ def refused_requests():
         "tool_choice": Request(hello, tool_choice="required"),
         "max_tokens": Request(hello, max_tokens=0),
         "no parameter": Request(hello, params={"warmth": 1}),
+        "must be a number": Request(hello, params={"temperature": float("nan")}),
         "at most 2": Request(hello, params={"temperature": 3}),
     }
 
@@ -292,6 +294,35 @@ def test_a_schema_that_strict_mode_would_narrow_goes_in_the_prompt(schema):
     assert "output_config" not in body
     assert body["system"].startswith("Be brief.\n\n")
     assert json.loads(body["system"].partition(": ")[2]) == schema
+
+
+def test_a_description_beside_a_reference_reaches_the_model():
+    class Sale(pydantic.BaseModel):
+        first: Line = pydantic.Field(description="The dearest.")
+
+    sent = sent_body("anthropic", Request([User("x")], response_schema=Sale.model_json_schema()))["output_config"][
+        "format"
+    ]["schema"]
+    assert sent["properties"]["first"] == {"description": "The dearest.", "anyOf": [{"$ref": "#/$defs/Line"}]}
+
+
+def test_schemas_from_mcp_servers():
+    properties = {
+        "mail": {"type": "string", "pattern": r"^[\w-\.]+@x\Z", "format": "date-time"},
+        "again": {"$ref": "#/properties/mail"},
+        "pair": {"type": "array", "items": [{"type": "integer"}]},
+    }
+    schema = {"$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "properties": properties}
+    inner = CITY | {
+        "properties": {"city": {"type": "string"}, "b": {"$ref": "#/properties/city"}},
+        "required": ["city", "b"],
+    }
+    request = Request([User("x")], tools=(Tool(name, "", each) for name, each in (("t", schema), ("u", inner))))
+    first, second = sent_body("openai-responses", request)["tools"]
+    assert (first["parameters"]["properties"]["pair"]["items"], second["strict"]) == ({}, False)
+    assert offline("openai-chat", calling("openai-chat", "t", '{"mail":"a-b@x"}'))[0].complete(request).tool_calls
+    with pytest.raises(InvalidOutput, match="pair/items/0/type"):
+        offline("openai-chat", calling("openai-chat", "t", '{"pair":["a"]}'))[0].complete(request)
 
 
 def test_strict_mode_is_used_only_where_it_applies():

@@ -2,6 +2,7 @@
 
 import asyncio
 import calendar
+import gc
 import json
 import os
 import socket
@@ -141,7 +142,13 @@ def test_the_ceiling_holds_with_many_calls_in_flight(server, limited):
 
 @pytest.mark.parametrize(
     ("reply", "cost"),
-    [([delta("a"), 0.05, RESET], 1), (chat(usage=None), 1), (Reply({}, 500), 0), (chat(tool_calls=[{}]), 0.05)],
+    [
+        ([delta("a"), 0.05, RESET], 1),
+        (chat(usage=None), 1),
+        (chat() | {"usage": {"prompt_tokens": 5}}, 1),
+        (Reply({}, 500), 0),
+        (chat(tool_calls=[{}]), 0.05),
+    ],
 )
 def test_what_a_call_without_an_answer_costs(server, limited, reply, cost):
     server.answer(reply)
@@ -149,6 +156,41 @@ def test_what_a_call_without_an_answer_costs(server, limited, reply, cost):
     with suppress(llmvendor.LLMError):
         llm.interact("hi")
     assert llm.stats().cost == read_budget(llm.plan, None).spent == cost
+
+
+@pytest.mark.parametrize("call", [llmvendor.Connection.complete, lambda llm, text: asyncio.run(thrice(llm, text))])
+def test_a_request_sent_again_on_a_stale_connection_is_counted(server, limited, call):
+    server.answer(chat(), RESET, chat(), RESET)
+    llm = llmvendor.connect(limited('maxrequestspermin="4" costceiling="10" timeout="20"'))
+    with pytest.raises(RateLimited):
+        for _ in range(3):
+            call(llm, "hi")
+    assert (len(server.requests), llm.stats().request_count, llm.stats().cost) == (4, 4, 2.1)
+
+
+async def thrice(llm, text):
+    for _ in range(3):
+        await llm.acomplete(text)
+
+
+def test_a_stream_that_is_dropped_or_forgotten_gives_back_its_slot(server, limited):
+    server.answer(chat(), [delta("a"), STALL], chat(), [delta("a"), STALL], chat())
+    llm = llmvendor.connect(limited('maxconcurrent="1" timeout="0.5"'))
+    llm.interact("hi")
+    cycle = [iter(llm.stream("hi"))]
+    next(cycle[0])
+    cycle.append(cycle)
+    del cycle
+    gc.collect()
+    assert llm.interact("hi") == "hello"
+    next(forgotten := iter(llm.stream("hi")))
+
+    def answers():
+        with suppress(RateLimited):
+            return llm.interact("hi")
+
+    eventually(answers)
+    forgotten.close()
 
 
 WORKER = """

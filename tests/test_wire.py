@@ -8,8 +8,17 @@ from email.utils import formatdate
 import pytest
 
 import llmvendor
-from llmvendor import Authentication, InvalidOutput, InvalidRequest, QuotaExhausted, RateLimited, Unavailable
-from support import chat, chat_stream, delta, frame, offline, sse, streamed
+from llmvendor import (
+    Authentication,
+    InvalidOutput,
+    InvalidRequest,
+    QuotaExhausted,
+    RateLimited,
+    Request,
+    Unavailable,
+    User,
+)
+from support import WEATHER, chat, chat_stream, delta, frame, offline, sse, streamed
 
 
 def gemini(text, **more):
@@ -41,7 +50,7 @@ ODD = {
     "no last newline": ("openai-chat", delta("ab", "stop").strip()),
     "comments and fields": (
         "openai-chat",
-        b": hi\nid: 1\nretry: 5\n\nevent: ping\ndata: alive\n\ndata: null\n\n" + CHAT,
+        b": hi\nid: 1\nretry: 5\n\nevent: ping\ndata: alive\n\ndata: null\n\ndata: ping\n\n" + CHAT,
     ),
     "data over lines": (
         "openai-chat",
@@ -72,6 +81,17 @@ BROKEN = {
     "deep": ("openai-chat", b'{"a":' + b"[" * 100_000, Unavailable),
     "finish error": ("openai-chat", delta("a", "error") + sse(b"[DONE]"), Unavailable),
     "error event": ("openai-chat", delta("a") + b"event: error\ndata: gone\n\n" + sse(b"[DONE]"), Unavailable),
+    "error line of its own": ("openai-chat", delta("a") + b'error: {"code": 400}\n\n' + sse(b"[DONE]"), InvalidRequest),
+    "error object": (
+        "openai-chat",
+        delta("a") + sse({"object": "error", "message": "x"}) + sse(b"[DONE]"),
+        Unavailable,
+    ),
+    "error in a choice": ("openai-chat", sse({"choices": [{"error": {"code": 429}}]}) + sse(b"[DONE]"), RateLimited),
+    "only a role": ("openai-chat", delta("", role="assistant") + sse(b"[DONE]"), Unavailable),
+    "calls that never came": ("openai-chat", delta(finish="tool_calls"), InvalidOutput),
+    "failed with no reason": ("openai-responses", sse({"type": "response.failed", "response": {}}), Unavailable),
+    "one line of several": ("ollama", lines({"message": {"content": "a"}, "done": False}), Unavailable),
     "quota": ("openai-chat", sse({"error": {"type": "insufficient_quota", "code": "x"}}), QuotaExhausted),
     "wrapped error": ("openai-chat", b'[{"error": {"code": 400, "message": "no"}}]', InvalidRequest),
     "flat error": ("openai-responses", sse({"type": "error", "code": "rate_limit_exceeded"}), RateLimited),
@@ -207,3 +227,39 @@ def test_a_wait_may_be_a_date():
 
 def test_every_error_code_has_wording():
     assert len({llmvendor.result_text(code) for code in llmvendor.ErrorCode}) == len(llmvendor.ErrorCode)
+
+
+def test_a_responses_stream_that_misses_events_still_gives_the_whole_turn():
+    call = {"type": "function_call", "call_id": "c", "name": "get_weather", "arguments": '{"city": "Oslo"}'}
+    events = [
+        {"type": "response.output_item.done", "item": {"type": "reasoning"}},
+        {"type": "response.output_text.delta", "delta": "Looking."},
+        {"type": "response.completed", "response": {"output": [{"type": "reasoning"}, call]}},
+    ]
+    response = streamed(offline("openai-responses", *map(sse, events))[0], Request([User("x")], tools=[WEATHER]))
+    assert (response.text, len(response.tool_calls), "Looking." in response.assistant_turn.to_json()) == (
+        "Looking.",
+        1,
+        True,
+    )
+
+
+def test_an_incomplete_response_is_cut_off_whatever_its_reason():
+    reply = {"status": "incomplete", "incomplete_details": {"reason": "novel"}, "output": []}
+    assert offline("openai-responses", reply)[0].complete("x").stop_reason == "max_tokens"
+
+
+@pytest.mark.parametrize(
+    ("deltas", "content"),
+    [
+        (
+            [{"reasoningContent": {"signature": "s"}}, {"text": "a"}],
+            [{"reasoningContent": {"reasoningText": {"signature": "s", "text": ""}}}, {"text": "a"}],
+        ),
+        ([{"reasoningContent": {"text": "cut"}}, {"text": "\n"}], [{"text": "(no answer)"}]),
+    ],
+)
+def test_what_converse_would_refuse_does_not_go_back(deltas, content):
+    frames = [frame("contentBlockDelta", {"contentBlockIndex": n, "delta": each}) for n, each in enumerate(deltas)]
+    response = streamed(offline("bedrock", *frames, frame("messageStop", {"stopReason": "max_tokens"}))[0])
+    assert json.loads(response.assistant_turn.to_json())["messages"][0]["content"] == content

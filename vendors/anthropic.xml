@@ -43,11 +43,12 @@
       {"input": {}}
     </toolcalls>
     <!-- An empty text block is refused, and so is thinking that was cut off before its signature. -->
-    <turn dialect="anthropic" from="content[?(@.text!='' and @.signature!='')]">
+    <turn dialect="anthropic" from="content[?(@.text!='' and @.signature!='')]" blanks="content[?(@.text)]">
       {"role": "assistant", "content": "%items%"}
     </turn>
-    <ifempty at="content[*]">{"type": "text", "text": "(no answer)"}</ifempty>
+    <ifempty at="content[*]">{"type": "text", "text": "%text%"}</ifempty>
     <stop from="stop_reason">
+      <reason is="tool_use">tool_use</reason>
       <reason is="max_tokens">max_tokens model_context_window_exceeded pause_turn</reason>
       <reason is="refusal">refusal</reason>
       <reason is="invalid_output">schema_enforcement_failed</reason>

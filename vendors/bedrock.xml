@@ -62,11 +62,17 @@
     <reasoning>output.message.content[*].reasoningContent.reasoningText.text</reasoning>
     <toolcalls from="output.message.content[?(@.toolUse.type!='server_tool_use')].toolUse" id="toolUseId" name="name"
                arguments="input" needsid="true">{"input": {}}</toolcalls>
-    <turn dialect="bedrock-converse" from="output.message.content[?(@.text!='')]">
+    <turn dialect="bedrock-converse" from="output.message.content[?(@.text!='')]"
+          blanks="output.message.content[?(@.text)]">
       {"role": "assistant", "content": "%items%"}
     </turn>
-    <ifempty at="output.message.content[*]">{"text": "(no answer)"}</ifempty>
+    <!-- Thinking that was cut off has no signature, and is refused. -->
+    <ifempty at="output.message.content[*]"
+             skip="output.message.content[?(@.reasoningContent.reasoningText and !@.reasoningContent.reasoningText.signature)]">
+      {"text": "%text%"}
+    </ifempty>
     <stop from="stopReason">
+      <reason is="tool_use">tool_use</reason>
       <reason is="max_tokens">max_tokens model_context_window_exceeded</reason>
       <reason is="refusal">guardrail_intervened content_filtered refusal</reason>
       <reason is="invalid_output">malformed_model_output malformed_tool_use</reason>
@@ -90,6 +96,7 @@
           <with from="reasoningContent">
             <append from="text" to="reasoningText.text" emit="reasoning"/>
             <append from="signature" to="reasoningText.signature"/>
+            <blank from="signature" to="reasoningText.text"/>
             <append from="redactedContent"/>
           </with>
         </with>

@@ -38,8 +38,9 @@
     <toolcalls from="message.tool_calls[*]" id="id" name="function.name" arguments="function.arguments"
                format="string" needsid="true"/>
     <turn dialect="cohere" from="message" keep="content tool_plan tool_calls">{"role": "assistant"}</turn>
-    <ifempty at="message.content">[{"type": "text", "text": "(no answer)"}]</ifempty>
+    <ifempty at="message.content">[{"type": "text", "text": "%text%"}]</ifempty>
     <stop from="finish_reason">
+      <reason is="tool_use">TOOL_CALL</reason>
       <reason is="max_tokens">MAX_TOKENS</reason>
       <reason is="unavailable">ERROR TIMEOUT</reason>
     </stop>

@@ -46,7 +46,7 @@
     <turn dialect="gemini" from="candidates[0].content.parts[?(@.text!='' or @.thoughtSignature)]">
       {"role": "model", "parts": "%items%"}
     </turn>
-    <ifempty at="candidates[0].content.parts[*]">{"text": "(no answer)"}</ifempty>
+    <ifempty at="candidates[0].content.parts[*]">{"text": "%text%"}</ifempty>
     <stop from="candidates[0].finishReason" refused="promptFeedback.blockReason">
       <reason is="max_tokens">MAX_TOKENS CONTINUATION</reason>
       <reason is="refusal">

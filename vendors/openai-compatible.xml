@@ -51,8 +51,9 @@
     <turn dialect="openai-chat" from="choices[0].message"
           keep="content refusal tool_calls reasoning reasoning_content reasoning_details extra_content
                 thought_signature">{"role": "assistant", "content": ""}</turn>
-    <ifempty at="choices[0].message.content">"(no answer)"</ifempty>
+    <ifempty at="choices[0].message.content">"%text%"</ifempty>
     <stop from="choices[0].finish_reason" refused="choices[0].message.refusal">
+      <reason is="tool_use">tool_calls function_call</reason>
       <reason is="max_tokens">length model_length max_tokens model_context_window_exceeded</reason>
       <reason is="refusal">content_filter sensitive refusal</reason>
       <reason is="unavailable">error network_error insufficient_system_resource abort</reason>
@@ -107,7 +108,8 @@
     <end event="[DONE]" when="choices[0].finish_reason"/>
   </stream>
 
-  <errors when="error | choices[0].error" requestid="x-request-id apim-request-id request-id"
+  <errors when="error | choices[0].error | $[?(@.message and @.object=='error')]"
+          requestid="x-request-id apim-request-id request-id"
           message="error.message | choices[0].error.message | error | message | detail"
           code="error.code | error.type | error.status | error.status_code | choices[0].error.code | code | type
                 | error.details[*].reason"

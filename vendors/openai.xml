@@ -52,11 +52,11 @@
     <toolcalls from="output[?(@.type=='function_call')]" id="call_id" name="name" arguments="arguments"
                format="string" needsid="true"/>
     <turn dialect="openai-responses" from="output[*]"/>
-    <ifempty at="output[*]">{"role": "assistant", "content": "(no answer)"}</ifempty>
+    <ifempty at="output[*]">{"role": "assistant", "content": "%text%"}</ifempty>
     <stop from="incomplete_details.reason | status" refused="output[*].content[*].refusal">
-      <reason is="max_tokens">max_output_tokens max_messages reasoning_deadline_exceeded incomplete steered</reason>
+      <reason is="max_tokens">incomplete response.incomplete</reason>
       <reason is="refusal">content_filter</reason>
-      <reason is="unavailable">failed cancelled queued in_progress</reason>
+      <reason is="unavailable">failed response.failed cancelled queued in_progress</reason>
     </stop>
     <usage from="usage" input="input_tokens" output="output_tokens" cachedininput="true"
            cacheread="input_tokens_details.cached_tokens" cachewrite="input_tokens_details.cache_write_tokens"/>
@@ -73,6 +73,7 @@
       <push from="item" to="output"/>
     </on>
     <on event="response.completed response.incomplete response.failed">
+      <copy from="type" to="status"/>
       <with from="response" to="$">
         <fill from="output"/>
         <copy from="model"/>

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from msgspec.structs import force_setattr
 from llmvendor.frozen import Frozen, snapshot
 from llmvendor.turn import AssistantTurn
 
+_COLLECTIONS = (list, Iterable)
 Schema = Mapping[str, Any] | str
 
 
@@ -91,14 +92,14 @@ class Request(Struct, frozen=True):
     """This call's values for parameters that the plan declares. `None` leaves a parameter out."""
 
     def __post_init__(self) -> None:
-        if isinstance(self.turns, list):
+        if type(self.turns) is not tuple and isinstance(self.turns, _COLLECTIONS):
             force_setattr(self, "turns", tuple(self.turns))
-        if isinstance(self.tools, list):
+        if type(self.tools) is not tuple and isinstance(self.tools, _COLLECTIONS):
             force_setattr(self, "tools", tuple(self.tools))
         if self.response_schema is not None:
             force_setattr(self, "response_schema", snapshot(self.response_schema))
-        if self.params is not None:
-            force_setattr(self, "params", snapshot(self.params))
+        if self.params is not None and (params := snapshot(self.params)) == self.params:  # NaN would become None.
+            force_setattr(self, "params", params)
 
     def followed_by(self, *turns: Turn) -> Request:
         """The same request with more turns at its end."""

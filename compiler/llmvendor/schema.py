@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NoReturn
@@ -19,6 +20,7 @@ _BRANCHES = ("anyOf", "oneOf", "allOf")
 _CHILDREN = (*_BRANCHES, "items", "prefixItems", "additionalProperties", "not", "if", "then", "else", "contains")
 _NUMERIC = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 _LENGTHS = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
+_DEFINITION = re.compile(r"#(?:/(?:\$defs|definitions)/[^/]+)?")
 _TYPING = {"type", "$ref", "enum", "const", *_BRANCHES}
 # Leaving one of these out would change which members or items an answer may have.
 _SHAPING = {"allOf", "patternProperties", "prefixItems", "if", "dependentSchemas", "dependentRequired", "dependencies"}
@@ -28,6 +30,10 @@ def _no_fetching(uri: str) -> NoReturn:
     raise ValueError("a $ref to another document is never fetched")
 
 
+def _portable_escape(found: re.Match[str]) -> str:
+    return found[1] + r"\-" if found[1] else "$" if found[0] == r"\Z" else found[0]
+
+
 class Checked:
     """A valid schema and its validator."""
 
@@ -35,7 +41,11 @@ class Checked:
         import jsonschema_rs
 
         self.tree: dict[str, Any] = json.decode(text, type=dict)
-        self._validator = jsonschema_rs.validator_for(self.tree, retriever=_no_fetching)
+        local = json.decode(text)
+        for _, node in _walk(local):
+            if isinstance(pattern := node.get("pattern"), str):  # Forms that JavaScript or Python take, and Rust not.
+                node["pattern"] = re.sub(r"(\\[wds])-|\\.", _portable_escape, pattern)
+        self._validator = jsonschema_rs.validator_for(local, validate_formats=False, retriever=_no_fetching)
         self.tree.pop("$schema", None)
 
     def fault(self, value: Any) -> str | None:
@@ -126,6 +136,8 @@ def enforceable(trees: list[dict[str, Any]], strict: Strict) -> bool:
         for _, node in _walk(tree):
             if _unsupported(node, strict) or not _TYPING & node.keys():
                 return False
+            if not _DEFINITION.fullmatch(str(node.get("$ref", "#"))):
+                return False
             if _is(node, "array") and not isinstance(node.get("items"), dict):
                 return False
             if _is_object(node):
@@ -154,20 +166,31 @@ def made_enforceable(tree: dict[str, Any], strict: Strict) -> dict[str, Any] | N
             node["anyOf"] = node.pop("oneOf")
         if node.get("properties"):
             node.setdefault("additionalProperties", False)
+        if "$ref" in node and node.keys() - {"$ref", *_MAPS}:  # Nothing may stand beside a reference.
+            node["anyOf"] = [{"$ref": node.pop("$ref")}]
         _describe(node, _unsupported(node, strict))
-        if "$ref" in node:
-            node.pop("description", None)
     return fitted if enforceable([fitted], strict) else None
+
+
+def widened(tree: dict[str, Any]) -> dict[str, Any]:
+    """Even outside strict mode, vendors want each array to have one schema for its items."""
+    copy: dict[str, Any] = json.decode(json.encode(tree))
+    for _, node in list(_walk(copy)):
+        if isinstance(node.get("items"), list):
+            _describe(node, [word for word in ("items", "additionalItems") if word in node])
+        if _is(node, "array"):
+            node.setdefault("items", {})
+    return copy
 
 
 def as_tool_input(tree: dict[str, Any]) -> dict[str, Any]:
     """Vendors want a plain object at the top of a tool's schema. This only ever widens it."""
-    fitted = {"type": "object", "properties": {}} | tree
+    fitted = {"type": "object", "properties": {}} | (tree := widened(tree))
     if isinstance(reference := fitted.get("$ref"), str):
         target = next((node for pointer, node in _walk(tree) if pointer == reference), None)
         if target is not None:
             del fitted["$ref"]
             fitted |= target
-    combined = [word for word in (*_BRANCHES, "not", "enum") if word in fitted]
-    _describe(fitted, combined)
+    if combined := [word for word in (*_BRANCHES, "not", "enum") if word in fitted]:
+        _describe(fitted, combined + ["unevaluatedProperties"] * ("unevaluatedProperties" in fitted))
     return fitted | {"type": "object"}

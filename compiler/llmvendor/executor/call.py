@@ -19,7 +19,7 @@ from llmvendor.executor.framing import decode_leniently
 from llmvendor.executor.runtime import Runtime
 from llmvendor.executor.session import Binding, Session
 from llmvendor.executor.telemetry import report
-from llmvendor.executor.transport import Address, Exchange
+from llmvendor.executor.transport import Address, Exchange, StaleConnection
 from llmvendor.limits.pricing import cost_of, worst_cost
 from llmvendor.messages import Reasoning, Request, Response, Usage
 from llmvendor.turn import AssistantTurn
@@ -45,8 +45,8 @@ class Call:
     _ticket: Ticket | None = None
     _usage: Usage | None = None
     _started = 0.0
-    _tries = _sent = _received = 0
-    _delivered = _key_rotated = False
+    _tries = _sent = _received = _status = 0
+    _delivered = _key_rotated = _reconnected = _output_uncounted = False
 
     def __init__(
         self, session: Session, binding: Binding, request: Request | str, streaming: bool, runtime: Runtime
@@ -75,8 +75,11 @@ class Call:
                     self._conclude(error)
                 else:
                     await self._runtime.sleep(delay)
-            except BaseException:
+            except BaseException as interruption:
+                from traceback import clear_frames
+
                 self.cancel()
+                clear_frames(interruption.__traceback__)  # Their locals may hold a reply that quotes the key.
                 raise
         raise self.error
 
@@ -85,7 +88,7 @@ class Call:
         if self.response is None and self.error is None:
             cost = self._close_exchange()
             if ticket := self._ticket:
-                ticket.leave(cost)
+                ticket.abandon(self._runtime, cost)
             self._conclude(StreamCancelled("the call was cancelled before its end"))
 
     def _remaining(self) -> float:
@@ -131,7 +134,8 @@ class Call:
             data = await exchange.read(patience)
             self._received += len(data)
             if decoder is None:
-                if not 200 <= exchange.status() < 300:
+                self._status = exchange.status()
+                if not 200 <= self._status < 300:
                     raise await self._refusal(exchange, data)
                 decoder = self._decoder = Decoder(program.stream, program.failures, exchange.headers, self._streaming)
             if pieces := decoder.feed(data, exchange.finished):
@@ -156,7 +160,7 @@ class Call:
     async def _refusal(self, exchange: Exchange, data: bytes) -> LLMError:
         data += await self._read_rest(exchange, 5)
         body = decode_leniently(data[:_ERROR_BODY_BYTES])
-        return self._session.program.failures.classify(exchange.status(), exchange.headers(), body)
+        return self._session.program.failures.classify(self._status, exchange.headers(), body)
 
     async def _finish(self, decoder: Decoder) -> list[Piece]:
         reader, seen = self._session.program.reader, "".join(self._seen)
@@ -166,6 +170,8 @@ class Call:
             response = reader.read(reply, self._encoded.expected, self._binding.model, self._usage, seen)
         except RecursionError:
             raise Unavailable("the reply is nested too deeply") from None
+        if self._usage and not self._usage.output and (response.text or response.tool_calls):
+            self._output_uncounted = not reader.counts_output(reply)
         pieces: list[Piece] = []
         if self._wants_pieces:
             if not self._delivered:
@@ -190,15 +196,15 @@ class Call:
         if exchange is None:
             return 0
         cost: int | None = 0 if prices else None
-        if prices and usage and usage != _NO_TOKENS:
+        if prices and usage and usage != _NO_TOKENS and not self._output_uncounted:
             cost = cost_of(prices, usage)
-        elif prices and exchange.reached_vendor() and exchange.status() < 300:
+        elif prices and exchange.reached_vendor() and self._status < 300:
             cost = self._worst_cost()  # It may have been billed, and nothing says for how much.
         self._exchange = self._decoder = self._usage = None
         exchange.close()
         if self._meter:
             self._meter.add(self._sent, self._received, len(self._seen) if self._wants_pieces else 0, usage, cost)
-        self._received, self._seen = 0, []
+        self._received, self._status, self._seen = 0, 0, []
         return cost or 0
 
     async def _settle(self) -> None:
@@ -211,7 +217,7 @@ class Call:
         """A vendor may quote the key, so the text is scrubbed and the frames that saw the reply are dropped."""
         scrub = self._session.credentials.scrub
         if (exchange := self._exchange) and (status := exchange.status()):
-            error.status = status
+            error.status = self._status = status
             request_id = self._session.program.failures.request_id(exchange.headers())
             error.request_id = request_id and scrub(request_id)
         if isinstance(error, InvalidOutput):
@@ -233,6 +239,9 @@ class Call:
             rotated = not self._key_rotated and self._address is not None and current is not self._address
             self._key_rotated, self._tries, credentials.stale = True, self._tries - 1, not rotated
             return 0 if rotated else None
+        if isinstance(error, StaleConnection) and not self._reconnected:
+            self._reconnected, self._tries = True, self._tries - 1
+            return 0
         if not error.retryable or self._tries > session.plan.limits.retries:
             return None
         from random import uniform

@@ -146,6 +146,8 @@ class Connection:
 
     def interact_stream(self, prompt: str, on_token: Callable[[str], object]) -> str:
         """Calls `on_token` with each piece. If that returns False, the call is cancelled."""
+        if not callable(on_token):
+            raise self._noted(InvalidRequest("on_token must be a function that takes a str"))
         with self.stream(prompt) as stream:
             if not any(on_token(piece) is False for piece in stream):
                 return self._only_text(stream.response)
@@ -153,7 +155,7 @@ class Connection:
 
     def _only_text(self, response: Response) -> str:
         if response.stop_reason is not StopReason.END_TURN:
-            what = "refused" if response.stop_reason is StopReason.REFUSAL else "cut off at the token limit"
+            what = {"refusal": "refused", "tool_use": "a tool call"}.get(response.stop_reason, "cut off")
             if not response.text:
                 raise self._noted(InvalidOutput(f"the answer was {what}, with no text", "", response.assistant_turn))
             warn("connection=%s: the answer was %s (%s)", self.plan.name, what, response.stop_reason)

@@ -9,10 +9,18 @@ from llmvendor.executor.failures import Failures
 from llmvendor.executor.fold import Folding, Piece, compile_rules
 from llmvendor.executor.framing import FRAMERS, Framer, decode_leniently
 from llmvendor.executor.paths import first, getter
-from llmvendor.plan.types import Plan, StreamRules
+from llmvendor.plan.types import Each, Plan, Route, StreamRules
 
 MAX_WHOLE_BYTES = 64 << 20
+_KEEP_ALIVES = (None, "ping", "keepalive", "keep-alive")
 _BOM = b"\xef\xbb\xbf"
+
+
+def _telltale(route: Route) -> str | None:
+    """The field that an event must have for this route to select anything in it."""
+    if route and isinstance(route[0], Each) and route[0].where:
+        return route[0].where[0][0].field[0]
+    return str(route[0]) if route and all(type(step) is str for step in route) else None
 
 
 class StreamProgram:
@@ -24,9 +32,7 @@ class StreamProgram:
         self.name_of = getter(rules.event_name) if rules.event_name else None
         self.ended = first(rules.end_when)
         self.last_events = frozenset(rules.end_events)
-        self.error_fields = {
-            route[0] for route in plan.errors.when if route and all(type(step) is str for step in route)
-        }
+        self.error_fields = {field for route in plan.errors.when if (field := _telltale(route))}
         """An event that has none of these is no error. One inside an array is found in the folded reply."""
 
 
@@ -91,8 +97,12 @@ class Decoder:
             reply = self._state.finish()
         if self._failures.signalled(reply[0] if reply and type(reply) is list else reply):
             raise self._failures.classify(200, self._headers(), reply)
-        if self._framer and self._program and not self.complete and not self._program.ended(reply):
-            raise Unavailable("the stream was cut before its end")
+        program = self._program
+        if program and not self.complete and (self._framer or program.rules.framing == "ndjson"):
+            ended = program.ended(reply)
+            # One line of a cut stream looks like a whole reply, but says that it is not the last.
+            if ended is False or (self._framer and not ended):
+                raise Unavailable("the stream was cut before its end")
         return reply
 
     def _framing(self, data: bytes) -> str | None:
@@ -128,7 +138,7 @@ class Decoder:
                     return
                 if name == "error" or (type(event) is list and event and self._failures.signalled(event[0])):
                     raise self._failures.classify(200, self._headers(), event)
-                if event is not None and (name in ("", "message") or name in on):
+                if event not in _KEEP_ALIVES and (name in ("", "message") or name in on):
                     raise Unavailable("a stream event is cut off or is not a JSON object")
                 continue
             if name_of and name != "error" and type(own_name := name_of(event)) is str:

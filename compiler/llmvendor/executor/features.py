@@ -85,7 +85,7 @@ class FeaturePlanner:
         if self._rules.strict and not fragment.json.uses("strict"):  # The vendor has no lenient mode.
             fitted = schema.made_enforceable(tree, self._rules.strict)
             return (fitted, True) if fitted else None
-        return tree, self._strict is not None and schema.enforceable([tree], self._strict)
+        return schema.widened(tree), self._strict is not None and schema.enforceable([tree], self._strict)
 
     def _tools(self, tools: Sequence[Tool], inputs: dict[str, schema.Checked], enforced: list[dict[str, Any]]) -> bytes:
         rules = self._strict

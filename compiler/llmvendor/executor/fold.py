@@ -86,7 +86,7 @@ def _action(rule: Fold) -> Visit:
         return _emit(rule)
     if not rule.target:
         return lambda value, target, _: _merge(target, value) if type(value) is dict else None
-    make = {"copy": _copy, "fill": _fill, "push": _push, "append": _append}[rule.action]
+    make = {"copy": _copy, "fill": _fill, "blank": _blank, "push": _push, "append": _append}[rule.action]
     write, owner = make(rule), rule.target[:-1]
     return (lambda value, target, state: write(value, container(target, owner, dict), state)) if owner else write
 
@@ -110,7 +110,18 @@ def _copy(rule: Fold) -> Visit:
 
 
 def _fill(rule: Fold) -> Visit:
-    return lambda value, target, _: target.setdefault(rule.target[-1], value)
+    key = rule.target[-1]
+
+    def run(value: Any, target: dict[Any, Any], _: Folding) -> None:
+        held = target.get(key)
+        if held is None or (type(held) is type(value) is list and len(held) < len(value)):
+            target[key] = value
+
+    return run
+
+
+def _blank(rule: Fold) -> Visit:
+    return lambda _, target, __: target.setdefault(rule.target[-1], "")
 
 
 def _push(rule: Fold) -> Visit:

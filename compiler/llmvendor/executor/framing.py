@@ -97,7 +97,7 @@ def _event_name(line: bytes) -> str:
 
 
 class Sse(_Lines):
-    """Also reads what strict parsers lose: events with no blank line between them, and bare JSON."""
+    """Also reads what strict parsers lose: events with no blank line between them, bare JSON and `error:` lines."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -128,6 +128,8 @@ class Sse(_Lines):
                 name = _event_name(line)
             elif line[0] in b"{[":
                 spread += line
+            elif line.startswith(b"error:"):
+                yield "error", {"error": self.lenient(line[6:])}
         self._name = name
 
 

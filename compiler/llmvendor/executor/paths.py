@@ -44,7 +44,7 @@ def _each(step: Each, visit: Visit) -> Visit:
     ] or [[]]
 
     def run(value: Any, first: Any, second: Any) -> None:
-        for item in value if type(value) is list else ():
+        for item in value if type(value) is list else (value,) if step.where and type(value) is dict else ():
             for tests in groups:
                 for field, further, wanted, equal in tests:
                     found = item.get(field) if type(item) is dict else None

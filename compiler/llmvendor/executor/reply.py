@@ -18,6 +18,7 @@ from llmvendor.turn import AssistantTurn, OpenCall, TurnData, make_turn
 
 _encode = json.Encoder().encode
 _FENCED = re.compile(r"```(?:json)?[ \t]*\n(.*)```", re.DOTALL)
+_NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 _Fault = tuple[str, str]
 """What is wrong, and the output that is."""
 
@@ -72,8 +73,9 @@ class _Calls:
                 call_id, on_wire = os.urandom(5).hex()[:9], rules.id_required  # Some vendors take no other length.
                 if on_wire:
                     put(item, rules.id, call_id)
-            if type(name) is not str or not name:
-                put(item, rules.name, name := "unnamed")
+            if type(name) is not str or name not in expected.tools:  # Vendors refuse some names even in the history.
+                name = _NOT_IN_A_NAME.sub("_", name[:64]) if name and type(name) is str else "unnamed"
+                put(item, rules.name, name := name + "_" * (name in expected.tools))
             raw = given.strip() if type(given) is str else "" if given is None else _encode(given).decode()
             arguments, fault = _arguments(raw, name, expected)
             if fault:
@@ -97,24 +99,32 @@ def _arguments(raw: str, name: str, expected: Expected) -> tuple[dict[str, Any],
     except (DecodeError, RecursionError):
         arguments = None
     if name not in expected.tools:
-        return arguments or {}, f"the model called {name[:64]!r}, which is not a tool that it may call"
+        return arguments or {}, f"the model called {name!r}, which is not a tool that it may call"
     if arguments is None:
         return {}, f"the arguments for {name!r} are not a JSON object"
     fault = expected.tools[name].fault(arguments)
     return arguments, fault and f"the arguments for {name!r} do not match its schema: {fault}"
 
 
-def _turn_writer(rules: TurnRules) -> Callable[[Any, str, bool], bytes]:
+def _turn_writer(rules: TurnRules) -> Callable[[Any, str, bool, str], bytes]:
     select, keep, template = every(rules.path), frozenset(rules.keep), rules.json
+    blanks, unanswered = every(rules.skip_without_text), every(rules.skip_without_answer)
     wrap = filler(template.tree(), TURN_HOLES) if template and any(map(template.uses, TURN_HOLES)) else None
     defaults = template.tree() if template and not wrap else {}
+    stand_in = filler(rules.filler.tree(), ["text"]) if rules.filler else None
 
-    def write(reply: Any, text: str, empty: bool) -> bytes:
-        if empty and rules.filler and type(reply) is dict:  # Vendors refuse a turn with nothing in it.
-            if rules.filler_appends:
-                container(reply, rules.filler_at, list).append(rules.filler.tree())
-            else:
-                put(reply, rules.filler_at, rules.filler.tree())
+    def write(reply: Any, own_text: str, has_calls: bool, text: str) -> bytes:
+        """`own_text` is what the reply holds, which can be less than what a stream delivered."""
+        if not own_text or own_text.isspace():  # Vendors refuse blank text, and a turn with nothing in it.
+            for item in blanks(reply) + ([] if has_calls else unanswered(reply)):
+                if type(item) is dict:
+                    item.clear()
+            if stand_in and type(reply) is dict and (text.strip() or not has_calls):
+                value = json.decode(stand_in({"text": _encode(text if text.strip() else "(no answer)")}))
+                if rules.filler_appends:
+                    container(reply, rules.filler_at, list).append(value)
+                else:
+                    put(reply, rules.filler_at, value)
         items = []
         for item in select(reply):
             if type(item) is dict and keep:
@@ -133,38 +143,54 @@ class Reader:
         self._text, self._answer = _texts(rules.text), _texts(rules.answer or rules.text)
         self.reasoning = _texts(rules.reasoning)
         self.usage = usage_reader(rules.usage)
+        self._outputs = every(
+            tuple(
+                root + route
+                for root in rules.usage.path
+                for path in (*rules.usage.output, *rules.usage.total)
+                for route in path
+            )
+            if rules.usage
+            else ()
+        )
         self._model = first(rules.model)
         self._calls = rules.calls and _Calls(rules.calls)
-        self._stop = first(rules.stop.path if rules.stop else ())
+        self._stops = every(rules.stop.path if rules.stop else ())
         self._refused = first(rules.stop.refused if rules.stop else ())
         self._reasons = dict(rules.stop.reasons if rules.stop else ())
         self._write_turn = _turn_writer(rules.turn)
 
+    def counts_output(self, reply: Any) -> bool:
+        return bool(self._outputs(reply))
+
     def read(self, reply: Any, expected: Expected, model: str | None, usage: Usage | None, seen: str) -> Response:
         """`seen` is the text that a stream has delivered."""
         texts = self._text(reply)
-        text = "".join(texts)
-        if not text.startswith(seen):
-            text = seen
-        stated = self._stop(reply)
-        meaning = self._reasons.get(stated) if type(stated) is str else None
+        own_text = "".join(texts)
+        text = own_text if own_text.startswith(seen) else seen
+        stated = meaning = None
+        for stated in self._stops(reply):
+            if type(stated) is str and (meaning := self._reasons.get(stated)):
+                break
+        items = self._calls.select(reply) if self._calls else None
+        if meaning == "tool_use":
+            meaning = None if items or text else "invalid_output"
         if meaning is None and self._refused(reply):
             meaning = "refusal"
         if meaning == "unavailable":
             raise Unavailable(f"the vendor did not finish the answer: {stated}")
         if meaning == "invalid_request":
             raise InvalidRequest(f"the vendor refused the request: {stated}")
-        items = self._calls.select(reply) if self._calls else None
         calls, opened, faults = self._calls.read(items, expected) if self._calls and items else ([], [], [])
-        if not (texts or text or items or meaning) and (self._rules.text_required or not stated):
+        if not (text or items or meaning) and (not texts if self._rules.text_required else not stated):
             missed = "has no text where <responsetemplate> points" if self._rules.text_required else "holds no answer"
             raise Unavailable(f"the reply {missed}; `llmvendor probe` shows what it has", not self._rules.text_required)
         answer = "".join(self._answer(reply)) or text if expected.answer else ""
-        wire = self._write_turn(reply, text, not opened and not text.strip())
+        wire = self._write_turn(reply, own_text, bool(opened), text)
         turn = make_turn(TurnData(self._rules.turn.dialect, wire, tuple(opened), bool(faults or meaning)))
         if meaning == "invalid_output":
             raise InvalidOutput(
-                f"the vendor rejected the model's output: {stated}", faults[0][1] if faults else text, turn
+                f"the model's output is unusable: it stopped with {stated}", faults[0][1] if faults else text, turn
             )
         if faults and not meaning:
             raise InvalidOutput(*faults[0], turn)

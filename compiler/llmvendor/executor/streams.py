@@ -1,6 +1,7 @@
 """The streams that callers iterate."""
 
 from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
 from typing import Self
 
 from llmvendor.errors import InvalidRequest
@@ -11,7 +12,9 @@ from llmvendor.messages import Response, StreamEvent, Text
 
 
 class _Stream:
-    """The request is sent when the stream is first read."""
+    """The request is sent when the stream is first read. Outside `with`, leaving a loop over it closes it."""
+
+    _in_with = False
 
     def __init__(self, call: Call) -> None:
         self._call = call
@@ -22,22 +25,32 @@ class _Stream:
         self._call.cancel()
         self._pending = iter(())
 
+    @contextmanager
+    def _iteration(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            if not self._in_with:
+                self._call.cancel()
+
     def __del__(self) -> None:
         self._call.cancel()
 
 
 class Stream(_Stream):
     def __enter__(self) -> Self:
+        self._in_with = True
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def _batches(self) -> Iterator[Iterator[Piece]]:
-        yield self._pending
-        while self._call.response is None:
-            self._pending = iter(run_blocking(self._call.pull()))
+        with self._iteration():
             yield self._pending
+            while self._call.response is None:
+                self._pending = iter(run_blocking(self._call.pull()))
+                yield self._pending
 
     def __iter__(self) -> Iterator[str]:
         """The answer's text, piece by piece."""
@@ -60,6 +73,7 @@ class Stream(_Stream):
 
 class AsyncStream(_Stream):
     async def __aenter__(self) -> Self:
+        self._in_with = True
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -72,20 +86,22 @@ class AsyncStream(_Stream):
 
     async def __aiter__(self) -> AsyncIterator[str]:
         """The answer's text, piece by piece."""
-        while True:
-            for piece in self._pending:
-                if type(piece) is str:
-                    yield piece
-            if not await self._more():
-                return
+        with self._iteration():
+            while True:
+                for piece in self._pending:
+                    if type(piece) is str:
+                        yield piece
+                if not await self._more():
+                    return
 
     async def events(self) -> AsyncIterator[StreamEvent]:
         """Text and reasoning as they arrive, then the tool calls once they are validated."""
-        while True:
-            for piece in self._pending:
-                yield Text(piece) if isinstance(piece, str) else piece
-            if not await self._more():
-                break
+        with self._iteration():
+            while True:
+                for piece in self._pending:
+                    yield Text(piece) if isinstance(piece, str) else piece
+                if not await self._more():
+                    break
         for call in self.response.tool_calls:
             yield call
 

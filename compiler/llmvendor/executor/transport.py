@@ -26,6 +26,10 @@ _TIMER = ((pycurl.SOCKET_TIMEOUT, 0),)
 _PERMANENT = (pycurl.E_PEER_FAILED_VERIFICATION, pycurl.E_SSL_CACERT_BADFILE, pycurl.E_URL_MALFORMAT)
 
 
+class StaleConnection(Unavailable):
+    """A kept-alive connection closed as it was reused, which says nothing about the vendor's health."""
+
+
 class Address:
     """A URL and headers, which may hold the key."""
 
@@ -77,6 +81,14 @@ class CurlExchange:
         self.curl = curl = pycurl.Curl()
         curl.setopt(pycurl.WRITEFUNCTION, self.chunks.append)
         curl.setopt(pycurl.HEADERFUNCTION, self._header_lines.append)
+        self._sends = sends = [0]
+
+        def before_sending(*_: object) -> int:
+            """libcurl would send again by itself when a reused connection dies, past every limit and count."""
+            sends[0] += 1
+            return pycurl.PREREQFUNC_OK if sends[0] == 1 else pycurl.PREREQFUNC_ABORT
+
+        curl.setopt(pycurl.PREREQFUNCTION, before_sending)
         curl.setopt(pycurl.NOSIGNAL, 1)
         curl.setopt(pycurl.PATH_AS_IS, 1)
         curl.setopt(pycurl.TCP_KEEPALIVE, 1)
@@ -92,7 +104,7 @@ class CurlExchange:
             self._aim(address)
         self.finished = self.ended = False
         self.failure = None
-        self._received = 0
+        self._received = self._sends[0] = 0
         self._header_lines.clear()
         curl.setopt(pycurl.POSTFIELDS, body)
         curl.setopt(pycurl.TIMEOUT_MS, int(timeout * 1000) + 1)
@@ -112,7 +124,9 @@ class CurlExchange:
 
     def end(self, code: int = 0, message: str = "") -> None:
         self.ended = True
-        if code == pycurl.E_FILESIZE_EXCEEDED:
+        if self._sends[0] > 1:
+            self.failure = StaleConnection("the connection failed: the vendor closed it without replying")
+        elif code == pycurl.E_FILESIZE_EXCEEDED:
             self.failure = _too_large()
         elif code == pycurl.E_OPERATION_TIMEDOUT:
             self.failure = Unavailable(f"the call timed out: {message}")
@@ -158,7 +172,7 @@ class CurlExchange:
         return headers
 
     def reached_vendor(self) -> bool:
-        return bool(self.curl.getinfo(pycurl.SIZE_UPLOAD_T))
+        return self._sends[0] > 0
 
 
 def _too_large() -> Unavailable:
@@ -222,6 +236,8 @@ class BlockingExchange(CurlExchange):
 
     def close(self) -> None:
         pool, self.pool = self.pool, None
+        if self.curl.closed or self._multi.closed:  # The garbage collector came to the handles first.
+            return
         self._multi.remove_handle(self.curl)
         self.chunks.clear()
         if (

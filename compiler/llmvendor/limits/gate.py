@@ -38,12 +38,12 @@ class Gate:
         self.line: OrderedDict[Ticket, None] = OrderedDict()
         self.opens_at = 0.0
         """When the rate limit next has room, as far as the first in line knows."""
-        self.leases: dict[str, float] = {}
+        self.leases: dict[str, Ticket] = {}
         self._renewing = False
-        self._process, self._numbers = os.urandom(6).hex(), count()
+        self.process, self._numbers = os.urandom(6).hex(), count()
 
     def ticket(self, plan: Plan, reserve: int) -> Ticket:
-        return Ticket(self, f"{self._process}-{next(self._numbers)}", plan, reserve)
+        return Ticket(self, f"{self.process}-{next(self._numbers)}", plan, reserve)
 
     def first(self) -> Ticket | None:
         with self.lock:
@@ -55,9 +55,9 @@ class Gate:
         if self.line and (ticket := self.first()) and ticket.signal:
             ticket.signal.set()
 
-    def keep_alive(self, ticket: str, lease: float) -> None:
+    def keep_alive(self, name: str, ticket: Ticket) -> None:
         with self.lock:
-            self.leases[ticket] = lease
+            self.leases[name] = ticket
             if not self._renewing:
                 self._renewing = True
                 threading.Thread(target=self._renew, name="llmvendor leases", daemon=True).start()
@@ -67,7 +67,11 @@ class Gate:
         while True:
             time.sleep(0.25)
             with self.lock:
-                if not (leases := self.leases.copy()):
+                # A stream that nobody reads or closes loses its slot once its time is up.
+                leases = {
+                    name: each.lease for name, each in list(self.leases.items()) if each.deadline > time.monotonic()
+                }
+                if not leases:
                     self._renewing = False
                     return
             if time.monotonic() - renewed > min(leases.values()) / 4:
@@ -81,11 +85,12 @@ class Ticket:
 
     signal: Signal | None = None
     deadline = inf
+    _cost = 0
     _asked = _admitted = _left = False
 
     def __init__(self, gate: Gate, name: str, plan: Plan, reserve: int) -> None:
         self._gate, self._name, self._plan, self._reserve = gate, name, plan, reserve
-        self._lease = min(LEASE_SECONDS, plan.limits.timeout + 1) if gate.shared else inf
+        self.lease = min(LEASE_SECONDS if gate.shared else inf, plan.limits.timeout + 1)
         # A cancelled task leaves while a worker thread may still be asking the store on its behalf.
         self._lock = threading.RLock()
 
@@ -98,7 +103,7 @@ class Ticket:
         try:
             while True:
                 wait = inf
-                if gate.first() is self:
+                if gate.first() is self and (self.signal is None or time.monotonic() < self.deadline):
                     if (denial := await runtime.offload(self._ask) if gate.shared else self._ask()) is None:
                         return
                     wait = self._wait_after(denial)
@@ -111,7 +116,7 @@ class Ticket:
                 if self.signal is None:
                     self.signal = runtime.signal()  # Ask once more: a wake-up may have come before it was made.
                 else:
-                    await self.signal.wait(min(wait, left, 5.0))
+                    await self.signal.wait(min(wait, left, 1.0))
         finally:
             with gate.lock:
                 gate.line.pop(self, None)
@@ -123,11 +128,14 @@ class Ticket:
             if self._left:
                 return None
             denial = gate.store.change(
-                gate.key, lambda ledger, now: policy.admit(ledger, now, self._name, limits, self._reserve, self._lease)
+                gate.key,
+                lambda ledger, now: policy.admit(
+                    ledger, now, self._name, limits, self._reserve, self.lease, gate.shared
+                ),
             )
             self._asked, self._admitted = True, denial is None
             if self._admitted and gate.shared:
-                gate.keep_alive(self._name, self._lease)
+                gate.keep_alive(self._name, self)
             return denial
 
     def _wait_after(self, denial: policy.Denial) -> float:
@@ -154,7 +162,7 @@ class Ticket:
         gate = self._gate
         with self._lock:
             owes, self._left = self._asked and not self._left, True
-            if not owes:
+            if not owes or not self._name.startswith(gate.process):  # A forked child leaves its parent's slot alone.
                 return
             reserved = self._reserve if self._admitted else 0
             try:
@@ -168,11 +176,16 @@ class Ticket:
         gate.wake_first()
 
     async def leave_under(self, runtime: Runtime, cost: int) -> None:
-        try:
-            if self._gate.shared:
-                await runtime.offload(self.leave, cost)
-        finally:
+        self._cost = cost
+        if self._gate.shared:
+            await runtime.offload(self.leave, cost)
+        else:
             self.leave(cost)
+
+    def abandon(self, runtime: Runtime, cost: int) -> None:
+        """Leaves without waiting for the store. A cost that was already being settled stands."""
+        leave = partial(self.leave, self._cost or cost)
+        runtime.detach(leave) if self._gate.shared else leave()
 
 
 _memory = MemoryStore()

@@ -1,7 +1,6 @@
 """The rules of the limits, as pure changes to a ledger. A store only has to apply one atomically."""
 
 import time
-from math import inf
 from typing import Literal
 
 from msgspec import Struct
@@ -62,12 +61,17 @@ def expire(ledger: Ledger, now: float) -> None:
     ledger.waiting = {ticket: lapses for ticket, lapses in ledger.waiting.items() if lapses > now}
 
 
-def admit(ledger: Ledger, now: float, ticket: str, limits: Limits, reserve: int, lease: float) -> Denial | None:
+def admit(
+    ledger: Ledger, now: float, ticket: str, limits: Limits, reserve: int, lease: float, shared: bool = True
+) -> Denial | None:
     denial = _denial(ledger, now, limits, reserve)
+    if denial and denial.reason == "busy" and not shared:  # A shared store does this on every change.
+        expire(ledger, now)
+        denial = _denial(ledger, now, limits, reserve)
     if denial is None and next(iter(ledger.waiting), ticket) != ticket:
         denial = Denial("busy")
     if denial:
-        if denial.reason != "ceiling" and lease != inf:  # Within one process, the gate keeps the order.
+        if denial.reason != "ceiling" and shared:  # Within one process, the gate keeps the order.
             ledger.waiting[ticket] = now + (denial.retry_after or 0) + PLACE_SECONDS
         return denial
     ledger.waiting.pop(ticket, None)

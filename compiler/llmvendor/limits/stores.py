@@ -77,14 +77,14 @@ class SqliteStore:
                     ledger, result = _apply(row and row[0], time.time(), change)
                     database.execute("INSERT OR REPLACE INTO ledgers VALUES (?, ?)", (key, ledger))
                 return result
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, ValueError) as error:
             raise StoreUnavailable(f"the limit store {self._path} cannot be used: {error}", False) from None
 
     def _open(self) -> Any:
         import sqlite3
 
         os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
-        database = sqlite3.connect(self._path, 10, isolation_level=None, check_same_thread=False)
+        database = sqlite3.connect(self._path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
         give_up = time.monotonic() + _PATIENCE_SECONDS
         while True:
             try:
@@ -151,7 +151,7 @@ def default_store_url() -> str:
 
 
 def open_store(url: str) -> Store:
-    scheme, _, rest = url.partition("://")
+    scheme, _, rest = str(url).partition("://")
     location, _, query = rest.partition("?")
     options = dict(parse_qsl(query))
     namespace = options.pop("namespace", "default")

@@ -50,12 +50,14 @@ def apply_reply(vendor: Definition, element: Element, reading: Reading) -> None:
             case "turn":
                 path, template = reading.path(child, "from"), reading.template(child, TURN_HOLES)
                 turn = replace(turn, dialect=child.get("dialect"), path=path, keep=child.words("keep"), json=template)
+                turn = replace(turn, skip_without_text=reading.path(child, "blanks"))
                 _check_turn(child, turn.json and turn.json.tree(), reading)
             case "ifempty":
                 path = reading.path(child, "at")
                 appends = bool(path) and path[0][-1:] == (Each(),)
                 at = field_location(child, "at", reading, (path[0][:-1],) if appends else path, appends)
-                turn = replace(turn, filler=reading.template(child), filler_at=at, filler_appends=appends)
+                filler, skip = reading.template(child, ("text",)), reading.path(child, "skip")
+                turn = replace(turn, filler=filler, filler_at=at, filler_appends=appends, skip_without_answer=skip)
     vendor.reply = replace(vendor.reply, turn=turn, **changes)
 
 

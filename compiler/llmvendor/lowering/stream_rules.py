@@ -56,7 +56,7 @@ def _rule(element: Element, reading: Reading) -> Fold:
     else:
         target = reading.location(element, "from", (source[:-1] if source[-1:] == (Each(),) else source,))
     slotted = bool(element.attributes.keys() & {"key", "id"})
-    writes_field = action in ("fill", "push", "append") or (action == "copy" and target) or slotted
+    writes_field = action in ("fill", "blank", "push", "append") or (action == "copy" and target) or slotted
     if writes_field and not (target and isinstance(target[-1], str)) and action not in reading.damaged:
         reading.misfit(element.span(), f"<{action}> needs a field to write to", 'add to="…", ending in a name')
     emit: Any = element.get("emit") or None

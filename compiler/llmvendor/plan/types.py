@@ -1,5 +1,6 @@
 """The plan. Every type is frozen and holds only tuples, strings, numbers and other plan types."""
 
+from math import isfinite
 from typing import Annotated, Literal
 
 from msgspec import DecodeError, Meta, Struct, json
@@ -29,7 +30,10 @@ class Condition(_Frozen, frozen=True, array_like=True, omit_defaults=False):
 
 
 class Each(_Frozen, frozen=True):
-    """Every item of an array that meets all the conditions of any one group; with no groups, every item."""
+    """Every item of an array that meets all the conditions of any one group; with no groups, every item.
+
+    Conditions on an object test that object.
+    """
 
     where: tuple[tuple[Condition, ...], ...] = ()
 
@@ -120,7 +124,7 @@ class Param(_Frozen, frozen=True):
     def fault(self, value: object) -> str | None:
         """What the value should have been, if it is not that."""
         kinds = {"string": (str,), "number": (int, float), "integer": (int,), "boolean": (bool,)}[self.type]
-        if type(value) not in kinds:
+        if type(value) not in kinds or (type(value) is float and not isfinite(value)):
             return {"integer": "a whole number", "boolean": "true or false"}.get(self.type, f"a {self.type}")
         if self.values and value not in self.values:
             return "one of " + ", ".join(self.values)
@@ -181,12 +185,15 @@ class TurnRules(_Frozen, frozen=True):
     filler: Template | None = None
     filler_at: Location = ()
     filler_appends: bool = False
+    skip_without_text: Path = ()
+    skip_without_answer: Path = ()
 
 
 class StopRules(_Frozen, frozen=True):
     path: Path
     reasons: tuple[
-        tuple[str, Literal["max_tokens", "refusal", "invalid_output", "invalid_request", "unavailable"]], ...
+        tuple[str, Literal["tool_use", "max_tokens", "refusal", "invalid_output", "invalid_request", "unavailable"]],
+        ...,
     ]
     refused: Path = ()
 
@@ -218,7 +225,7 @@ class ReplyRules(_Frozen, frozen=True):
 class Fold(_Frozen, frozen=True):
     """Takes what `source` selects in an event, and puts it at `target` in the reply being built."""
 
-    action: Literal["with", "copy", "fill", "append", "push", "emit"]
+    action: Literal["with", "copy", "fill", "blank", "append", "push", "emit"]
     source: Route = ()
     target: Location = ()
     emit: Literal["text", "reasoning"] | None = None
