@@ -86,7 +86,7 @@ class Shapes:
             else:
                 kind.model_rebuild()
                 hints = {field.alias or key: field.annotation for key, field in kind.model_fields.items()}
-                required = []
+                required = [field.alias or key for key, field in kind.model_fields.items() if field.is_required()]
             self.add(name, {key: self.of_type(hint) for key, hint in hints.items()}, required)
         return [self._names[kind]]
 

@@ -64,7 +64,16 @@ SUCCESSORS = {
     "deepseek-*": "deepseek-flash",
 }
 # Lines that the vendors no longer list, and for which neither source keeps a date.
-WITHDRAWN = ("claude-[23v]*", "claude-*-4", "claude-*-4-[01]", "claude-*-4-20250514", "gemini-1.*", "gemini-2.0-*")
+WITHDRAWN = (
+    "claude-[23v]*",
+    "claude-*-4",
+    "claude-*-4-[01]",
+    "claude-*-4-20250514",
+    "gpt-4-32k",
+    "gemini-1.*",
+    "gemini-2.0-*",
+    "gemini-pro",
+)
 PRICE_FIELDS = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok")
 
 
@@ -102,7 +111,9 @@ def catalog(name: str, litellm: dict[str, Any]) -> dict[str, Any]:
             if "/" not in key or name not in ("azure", "bedrock", "openai"):
                 listed[key] = facts
     names = {*listed, *SDK_NAMES.get(name, ())}
-    names |= {each for model in provider.models for each in (model.id, *exact_names(model.match))}
+    # Where an SDK lists the names, the price table's other spellings are not ones that the API takes.
+    names |= {model.id for model in provider.models}
+    names |= {each for model in provider.models for each in exact_names(model.match) if name not in SDK_NAMES}
     models = {}
     for each in sorted(each for each in names if not each.startswith("regional.")):
         facts, priced = listed.get(each, {}), provider.find_model(each, all_providers=providers)

@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 
 import llmvendor
-from lint_cases import CLEAN, MISTAKES, SECRET, SHAPED, fields, header, limits, llm, model
+from lint_cases import CLEAN, MISTAKES, SECRET, SHAPED, fields, gemini, header, limits, llm, model
 from llmvendor.compiler import analyse
 from llmvendor.descriptor.source import Source
 from llmvendor.lint.fix import fix_all, preview
@@ -95,6 +95,31 @@ def test_a_misspelt_key_header_beside_a_wrong_family():
     assert [each.rule for each in llmvendor.lint_string(xml)] == ["wrong-family", "auth-scheme"]
 
 
+@pytest.mark.parametrize(
+    "xml",
+    [
+        limits('maxrequestsperday="1000"'),
+        limits('timeout_ms="30000"'),
+        header("X-Cache-Key", "%key%"),
+        header("Helicone-Auth", "Bearer ${HELICONE_API_KEY}"),
+        fields('"user": "%Mode%"'),
+    ],
+)
+def test_a_guess_that_could_change_the_meaning_is_never_a_fix(xml):
+    left, text = fixed(xml)
+    assert (len(left), text) == (1, xml)
+
+
+def test_help_shows_the_shape_or_the_place():
+    helps = [llmvendor.lint_string(xml)[0].help for xml in (gemini('"systemInstruction": "a"'), gemini('"top_p": 1'))]
+    assert helps == ['write it as {"parts": [{"text": "…"}]}', "move it to generationConfig.topP"]
+
+
+def test_a_prefixed_element_is_a_descriptor_too():
+    xml = '<p:llm xmlns:p="urn:x" name="a" apikey="abcdef"><p:llmvendor type="openai"/></p:llm>'
+    assert [each.rule for each in llmvendor.lint_string(xml)] == ["inline-secret"]
+
+
 def test_independent_mistakes_come_in_one_run_in_order():
     xml = fields(
         '"temprature": 1, "user": "a & b", "stop": ["x",]', more='<header name="Host" value="a"/>', model="gpt-4o"
@@ -116,6 +141,11 @@ def test_independent_mistakes_come_in_one_run_in_order():
         fields(f'"user": "x" "api_key": "{SECRET}" oops'),
         fields(f'"seed": "1", &quot;password&quot;: &quot;{SECRET}&quot;'),
         limits(f'maxconcurrent="{SHAPED}"'),
+        llm(attributes=f'apikeyref="{SECRET[:12]}!"'),
+        *(
+            llm(vendor=f'type="openai" endpoint="{each}@h/v1"')
+            for each in (f"https://u:{SECRET[:12]}/a", f"u:{SECRET[:12]}")
+        ),
         limits(f'apikeyy="{SECRET}"'),
         header("Authorisation", f"Bearer {SECRET}").replace("<header", "<heder"),
         header("x-api-key", SECRET).replace("value", "valeu"),

@@ -1,7 +1,7 @@
 <!-- Anthropic's Messages API, and the servers that copy it. -->
 <llmvendor type="custom" endpoint="https://api.anthropic.com/v1/messages">
   <about title="Anthropic" family="anthropic" hosts="api.anthropic.com" route="*/messages" key="ANTHROPIC_API_KEY"
-         catalog="anthropic" names="claude-*" starter="claude-sonnet-5-6" tested="recordings"/>
+         catalog="anthropic" names="claude-*" starter="claude-sonnet-5-6" tested="recordings" serves="claude-*"/>
 
   <header name="Authorization" value="Bearer %apikey%"/>
   <!-- 2026-10-21 refuses temperature, top_p and top_k, which older models and compatible servers take. -->
@@ -106,6 +106,8 @@
            help='write "thinking": {"type": "adaptive"}, and set output_config.effort'/>
     <field at="tool_choice.type" values="auto none" models="*opus-5-[5-9]* *sonnet-5-[5-9]* *fable-5-*"
            help="this model takes no forced tool choice"/>
+    <field at="betas | anthropic_beta" is="refused" help="send it as the header anthropic-beta"/>
+    <field at="anthropic_version" is="refused" help="remove it: the header anthropic-version has it"/>
     <field at="messages[0].role" values="user assistant" help='put a system prompt in the top-level "system" field'/>
   </api>
 </llmvendor>

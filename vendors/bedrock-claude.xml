@@ -3,7 +3,7 @@
   <about title="Claude on Bedrock InvokeModel" family="anthropic bedrock" provider="aws.bedrock"
          hosts="bedrock-runtime.*.amazonaws.com bedrock-runtime-fips.*.amazonaws.com *.bedrock-runtime.*.amazonaws.com"
          route="*/model/*/invoke" key="AWS_BEARER_TOKEN_BEDROCK" catalog="bedrock"
-         starter="global.anthropic.claude-sonnet-5-6" tested="sdk"/>
+         starter="global.anthropic.claude-sonnet-5-6" tested="sdk" serves="*claude* arn:*"/>
   <variable name="AwsRegion" value="us-east-1"/>
   <signing service="bedrock"/>
   <header name="Accept" value="application/json"/>

@@ -119,5 +119,8 @@
     <error kind="authentication" code="AccessDeniedException ExpiredTokenException"/>
   </errors>
 
-  <api shape="bedrock" closed="true" keyheaders="authorization"/>
+  <api shape="bedrock" closed="true" keyheaders="authorization">
+    <field at="topK | top_k | thinking | inferenceConfig.topK" is="refused"
+           help="put it in additionalModelRequestFields, under the name that the model's maker uses"/>
+  </api>
 </llmvendor>

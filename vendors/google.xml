@@ -2,7 +2,7 @@
 <llmvendor type="custom" endpoint="https://generativelanguage.googleapis.com/v1beta/models/%model%:generateContent">
   <about title="Google Gemini" family="google" provider="gcp.gemini" hosts="generativelanguage.googleapis.com"
          route="*/*:generateContent" key="GEMINI_API_KEY GOOGLE_API_KEY" catalog="google" names="gemini-*"
-         starter="gemini-3.8-flash" tested="recordings"/>
+         starter="gemini-3.8-flash" tested="recordings" serves="gemini-* gemma-* models/* tunedModels/* learnlm-* deep-research-*"/>
 
   <header name="x-goog-api-key" value="%apikey%"/>
 
@@ -92,6 +92,8 @@
     <field at="generationConfig.frequencyPenalty | generationConfig.presencePenalty" min="-2" max="2"/>
     <field at="generationConfig.candidateCount" values="1" is="unreadable"
            help="remove it: only the first candidate is read, and all are billed"/>
+    <field at="generationConfig.responseMimeType"
+           values="text/plain application/json application/xml application/yaml text/x.enum"/>
     <field at="contents[*].role" values="user model"
            help="a system prompt goes in systemInstruction, and the assistant's role is model"/>
   </api>

@@ -1,5 +1,5 @@
 <llmvendor extends="openai-compatible" endpoint="https://api.mistral.ai/v1/chat/completions">
-  <about title="Mistral" hosts="api.mistral.ai" key="MISTRAL_API_KEY" catalog="mistral"
+  <about title="Mistral" hosts="api.mistral.ai codestral.mistral.ai" key="MISTRAL_API_KEY" catalog="mistral"
          starter="mistral-small-latest" tested="recordings"/>
   <!-- It refuses fields that it does not know, and reports usage unasked. -->
   <remove at="stream_options"/>

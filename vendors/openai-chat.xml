@@ -1,7 +1,8 @@
 <!-- Current OpenAI models take tools only through Responses: see openai.xml. -->
 <llmvendor extends="openai-compatible" endpoint="https://api.openai.com/v1/chat/completions">
   <about title="OpenAI Chat Completions" provider="openai" hosts="api.openai.com *.api.openai.com" key="OPENAI_API_KEY"
-         catalog="openai" starter="gpt-5.5" tested="recordings"/>
+         catalog="openai" starter="gpt-5.5" tested="recordings"
+         serves="gpt-* o[1-9]* ft:* chat* codex-* computer-use* daybreak-*"/>
   <param name="cache_key">{"prompt_cache_key": "%value%"}</param>
   <request>
     <maxtokens at="max_completion_tokens" also="max_tokens"/>

@@ -1,7 +1,8 @@
 <!-- The Responses dialect. A descriptor in the chat shape gets openai-chat.xml or openai-compatible.xml instead. -->
 <llmvendor type="custom" endpoint="https://api.openai.com/v1/responses">
   <about title="OpenAI Responses" family="openai" hosts="api.openai.com *.api.openai.com" route="*/responses"
-         key="OPENAI_API_KEY" catalog="openai" names="gpt-[3-9]* o[134] o[134]-*" starter="gpt-5.5" tested="recordings"/>
+         key="OPENAI_API_KEY" catalog="openai" names="gpt-[3-9]* o[134] o[134]-*" starter="gpt-5.5" tested="recordings"
+         serves="gpt-* o[1-9]* ft:* chat* codex-* computer-use* daybreak-*"/>
 
   <header name="Authorization" value="Bearer %apikey%"/>
 

@@ -23,7 +23,7 @@ from llmvendor.lowering.build import build_plan
 from llmvendor.lowering.resolve import Resolved, resolve
 from llmvendor.plan.types import Plan
 
-_RELEVANT = re.compile(r"(?i)<llm(?:vendor)?[\s/>]")
+_RELEVANT = re.compile(r"(?i)<(?:\w+:)?llm(?:vendor)?[\s/>]")
 
 
 class Analysis(Struct):
@@ -75,7 +75,7 @@ def analyse(
 ) -> Analysis:
     """Unless a descriptor is `required`, a document with none is no mistake."""
     settings = (finder or SettingsFinder()).for_folder(os.path.dirname(source.path))[0] if source.path else Settings()
-    given = settings.variables | {name: str(value) for name, value in (variables or {}).items()}
+    given = {name: str(value) for name, value in {**settings.variables, **(variables or {})}.items()}
     findings = Findings()
     document = Document(source, given, None if root is None else os.fspath(root), findings, edited or {})
     connections: dict[str, Resolved] = {}

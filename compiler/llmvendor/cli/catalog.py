@@ -33,10 +33,11 @@ def init(vendor: str) -> None:
     """Print a starter descriptor for a vendor."""
     from llmvendor.lint.rule import closest
     from llmvendor.lowering.listing import starter
-    from llmvendor.lowering.shipped import vendor_names
+    from llmvendor.lowering.shipped import FAMILIES, shipped, vendor_names
 
     if vendor.lower() not in vendor_names():
-        meant = closest(vendor, vendor_names(), 0.6)
+        titled = [name for name in FAMILIES if vendor.lower() in shipped(name).about["title"].lower()]
+        meant = titled[0] if titled else closest(vendor, vendor_names(), 0.6)
         raise click.UsageError(
             f"no vendor is named {vendor}; " + (f"did you mean {meant}?" if meant else "see `llmvendor vendors`")
         )

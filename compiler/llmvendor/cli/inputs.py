@@ -13,6 +13,7 @@ import click
 from llmvendor.compiler import Analysis, analyse, may_have_descriptor, read_source
 from llmvendor.descriptor.source import MAX_FILE_BYTES, Source
 from llmvendor.errors import ConfigError
+from llmvendor.lint.masking import printable
 from llmvendor.lint.settings import SettingsFinder
 
 T = TypeVar("T")
@@ -37,6 +38,7 @@ class Inputs:
             files = self._files(paths, not skip_unrelated)
             results: dict[str, T] = {}
             included: set[str] = set()
+            unused = set(self._variables)
             hidden = len(files) < _PROGRESS_FROM or not sys.stderr.isatty()
             with click.progressbar(
                 files.items(), len(files), file=sys.stderr, hidden=hidden, update_min_steps=50
@@ -53,10 +55,13 @@ class Inputs:
                     if analysis.has_descriptor:
                         results[path] = keep(analysis)
                         included |= analysis.document.included
+                        unused -= analysis.document.used
         except ConfigError as error:
             raise NothingToRead(str(error)) from None
         if not results and not skip_unrelated:
             raise NothingToRead(f"no descriptor was found in {', '.join(paths)}")
+        for name in sorted(unused):
+            click.echo(f"warning: no descriptor uses --var {printable(name)}", err=True)
         on_top = [result for path, result in results.items() if not included or os.path.realpath(path) not in included]
         return on_top or list(results.values())
 

@@ -45,6 +45,8 @@ def lint(
 
     if fix and not preview_only and "-" in paths:
         raise click.UsageError("--fix cannot rewrite standard input; use --diff")
+    if preview_only and form != "text":
+        raise click.UsageError("--diff prints a diff, so it takes no --format")
     inputs = Inputs(variables, root)
 
     def keep(analysis: Analysis) -> tuple[list[Diagnostic], bool, dict[str, tuple[Source, str]]]:

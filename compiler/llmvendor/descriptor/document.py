@@ -55,12 +55,16 @@ class Document:
         self.elements: dict[Source, list[Element]] = {}
         """The top-level elements of each file that was read."""
         self.included: set[str] = set()
+        self.used: set[str] = set()
+        """The given variables that something asked for."""
         self.complete = True
         """False if a file could not be read."""
         self._defined: dict[str, list[tuple[int, str, Element]]] = {}
         self._order = self._files = self._characters = 0
 
     def read(self) -> list[Element]:
+        for name in sorted(self._given.keys() & set(RESERVED)):
+            self._reserved(name, Span(self.source, 0, 0))
         top = self._parse(self.source, self.source.label.lower().endswith(".inc"))
         if not (len(top) == 1 and top[0].name.lower() == "llmvendor"):
             self._collect(top, ())
@@ -80,6 +84,9 @@ class Document:
     def _collect(self, elements: list[Element], chain: tuple[str, ...]) -> None:
         for element in elements:
             self._order += 1
+            prefix, _, name = element.name.lower().rpartition(":")
+            for inner in element.walk() if prefix and name == "llm" else ():
+                inner.name = inner.name.rpartition(":")[2]
             name = element.name.lower()
             if name == "llm" or (element.find("llmvendor") and closest(name, ["llm"], 0.6)):
                 self.connections.append((element, self.scope()))
@@ -101,6 +108,7 @@ class Document:
             if name in RESERVED:
                 return None
             if (value := self._given.get(name)) is not None:
+                self.used.add(name)
                 return value
             if not (definitions := self._defined.get(name)):
                 return None
@@ -116,8 +124,7 @@ class Document:
     def _define(self, element: Element) -> None:
         name, value = element.get("name").strip(), element.get("value")
         if name in RESERVED:
-            message = f"a variable cannot be named {name}: that name is reserved for the placeholder"
-            self._findings.add(BAD_VALUE, element.value_span("name"), message, "choose another name")
+            self._reserved(name, element.value_span("name"))
             return
         try:
             value = substitute(value, self.scope()) if PLACEHOLDER.search(value) else value
@@ -126,6 +133,10 @@ class Document:
             self._findings.add(TOO_LARGE, element.value_span("value"), str(error), "shorten the variables")
             value = ""
         self._defined.setdefault(name, []).append((self._order, value, element))
+
+    def _reserved(self, name: str, span: Span) -> None:
+        message = f"a variable cannot be named {name}: that name is reserved for the placeholder"
+        self._findings.add(BAD_VALUE, span, message, "choose another name")
 
     def _count(self, characters: int) -> None:
         self._characters += characters

@@ -15,7 +15,7 @@ from llmvendor.descriptor.placeholders import RESERVED, Scope
 from llmvendor.descriptor.source import Span
 from llmvendor.descriptor.tree import Element
 from llmvendor.lint.findings import Findings
-from llmvendor.lint.rule import Rule, closest
+from llmvendor.lint.rule import Rule, closest, did_you_mean
 
 MAX_TEMPLATE_CHARACTERS = 1 << 18
 MAX_WORK = 4 << 20
@@ -138,7 +138,7 @@ def render(element: Element, scope: Scope, findings: Findings) -> str | None:
         if use := re.search(rf"\{{[{{%][^}}]*?\b({re.escape(name)})\b", element.text):
             span = element.text_span(*use.span(1))
         meant = closest(name, scope.names())
-        help = f"did you mean {meant}?" if meant else f"define the variable {name}, or test `{name} is defined`"
+        help = did_you_mean(meant, f"define the variable {name}, or test `{name} is defined`")
         if name in RESERVED:
             help = f"Jinja runs at compile time; write %{name}% for what each call fills in"
     except Exception as error:  # An expression can raise anything.

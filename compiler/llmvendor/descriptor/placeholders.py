@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from llmvendor.descriptor.source import Span
 from llmvendor.lint.findings import Findings
-from llmvendor.lint.rule import Rule, closest
+from llmvendor.lint.rule import Rule, closest, squashed
 
 RESERVED = ("model", "input", "messages", "apikey", "maxtokens")
 MAX_VALUE_CHARACTERS = 1 << 20
@@ -52,7 +52,8 @@ def placeholders(text: str, scope: Scope, holes: Collection[str]) -> Iterator[re
     while found := PLACEHOLDER.search(text, position):
         name, start = found[1], found.start()
         known = name in holes or name in RESERVED or scope.lookup(name) is not None
-        if known or not (len(name) < 2 or text[start - 1 : start].isdigit() or _PERCENT_ENCODED.match(text, start)):
+        date_format = len(name) < 2 and text[found.end() : found.end() + 1].isalpha()
+        if known or not (date_format or text[start - 1 : start].isdigit() or _PERCENT_ENCODED.match(text, start)):
             yield found
             position = found.end()
         else:
@@ -72,7 +73,14 @@ def report_unknown(name: str, span: Span, scope: Scope, holes: Collection[str], 
         meant = "apikey"
     define = f'define it with <variable name="{name}" value="…"/> or --var {name}=…'
     help = f"did you mean %{meant}%?" if meant else f"{define}; or use {offered}" if holes else define
-    findings.add(UNKNOWN_PLACEHOLDER, span, f"nothing fills in %{name}%", help, fix=meant and f"%{meant}%")
+    # A name that is merely close may be a variable that was not passed, and a wrong %apikey% gives the key away.
+    fix = f"%{meant}%" if meant and sorted(squashed(name)) == sorted(squashed(meant)) else None
+    note = (
+        r"in a JSON string, write \u0025 for a percent sign that starts no placeholder"
+        if "input" in holes and not meant
+        else ""
+    )
+    findings.add(UNKNOWN_PLACEHOLDER, span, f"nothing fills in %{name}%", help, note=note, fix=fix)
     return meant
 
 

@@ -14,7 +14,7 @@ from llmvendor.descriptor.xml import TOO_LARGE
 from llmvendor.lint import secrets
 from llmvendor.lint.findings import Findings
 from llmvendor.lint.masking import names_a_secret
-from llmvendor.lint.rule import Rule, closest, squashed
+from llmvendor.lint.rule import Rule, closest, did_you_mean, is_typo, squashed
 
 UNKNOWN_NAME = Rule(
     "unknown-name",
@@ -90,7 +90,9 @@ class Structure:
             return False
         if not kind.takes_text and element.text.strip():
             help = f'remove it; values go in attributes, such as {next(iter(kind.attributes), "name")}="…"'
+            help = f"remove it; it holds elements, such as <{next(iter(kind.children))}>" if kind.children else help
             self._findings.add(UNKNOWN_NAME, element.text_span(), f"<{element.name}> holds no text", help)
+            self.damaged.update(kind.children if not element.children else ())
         if element.children:
             self._check_children(element, kind)
         return usable
@@ -115,7 +117,7 @@ class Structure:
         cased = "; names are in lower case" if element.name.lower() == name else ""
         message = f"unknown element <{element.name}>{cased}"
         edits = [(element.closing_span(), name)]
-        self._findings.add(UNKNOWN_NAME, element.span(), message, f"did you mean <{name}>?", fix=name, edits=edits)
+        self._findings.add(UNKNOWN_NAME, element.span(), message, f"did you mean <{name}>?", guess=name, edits=edits)
         element.name = name
 
     def _unknown_element(self, parent: Element, child: Element, kind: ElementType) -> bool:
@@ -163,7 +165,7 @@ class Structure:
         if meant:
             cased = "; names are in lower case" if name.lower() == meant else ""
             message = f"<{element.name}> has no attribute {name}{cased}"
-            self._findings.add(UNKNOWN_NAME, span, message, f"did you mean {meant}?", fix=meant)
+            self._findings.add(UNKNOWN_NAME, span, message, f"did you mean {meant}?", guess=meant)
             element.attributes[meant], element.written[meant] = value, (name, value)
             return meant
         allowed = f"it takes {', '.join(kind.attributes)}" if kind.attributes else "remove it"
@@ -220,12 +222,13 @@ class Structure:
         else:
             wording = kind.wording or f"one of {', '.join(kind.choices)}"
             message = f"{name} must be {wording}, not {value!r}"
-            help = f"did you mean {meant}?" if meant else f"write {wording}"
+            help = did_you_mean(meant, f"write {wording}")
             if kind.least is not None and plain != value and kind.accepts(plain):
                 help = f"write a plain number, such as {plain}"
             if name == "type" and element.name == "llmvendor" and not meant:
                 help = f'for a vendor that `llmvendor vendors` lists, write extends="{value.lower()}"'
-        self._findings.add(BAD_VALUE, span, message, help, fix=meant if name != "schemaversion" else None)
+        fix = meant if kind.name == "flag" or (meant and len(value) > 1 and is_typo(value, meant)) else None
+        self._findings.add(BAD_VALUE, span, message, help, fix=fix)
         if meant:
             element.written.setdefault(name, (name, value))
             element.attributes[name] = meant

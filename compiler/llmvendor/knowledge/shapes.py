@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, Literal
 
 from msgspec import Raw, Struct, json
+from msgspec.structs import replace
 
 from llmvendor.knowledge.data import names_ending, read_data
 from llmvendor.lint.rule import squashed
@@ -46,6 +47,8 @@ class Fault(Struct, frozen=True):
     location: Location
     expected: tuple[Any, ...]
     """The allowed names, types or values; or the least and greatest number."""
+    shape: Shape = ()
+    """What the value should have been; for an unknown field, what its owner is."""
 
 
 class Api(Struct, dict=True):
@@ -88,6 +91,19 @@ class Api(Struct, dict=True):
                     pending.append(((*path, field), self.step(shape, field) or ()))
         return self._homes.get(squashed(name), [])
 
+    def example(self, shape: Shape, depth: int = 0) -> str:
+        """The least that has the shape, as JSON."""
+        form = next((form for form in shape if isinstance(form, str) or form.type != "null"), Form("string"))
+        if isinstance(form, str):
+            [record] = self.records((form,))
+            names = record.required or [name for name in ("text",) if name in record.fields]
+            members = [f'"{name}": {self.example(record.fields[name], depth + 1)}' for name in names if depth < 4]
+            return f"{{{', '.join(members) or '…'}}}"
+        if form.type == "array":
+            return f"[{self.example(form.items, depth + 1)}]"
+        plain = {"string": '"…"', "boolean": "true", "object": "{…}"}.get(form.type, "1")
+        return json.encode(form.values[0]).decode() if form.values else plain
+
     def faults(self, value: Any, shape: Shape, location: Location, snake_case: bool) -> Iterator[Fault]:
         hole = HOLE.fullmatch(value) if type(value) is str else None
         if not shape or (hole and hole[1] not in _TEXT_HOLES):
@@ -96,9 +112,14 @@ class Api(Struct, dict=True):
         kinds = ("integer", "number") if kind == "integer" else (kind,)
         forms = [form for form in shape if isinstance(form, Form) and form.type in kinds]
         if kind == "object" and not forms and (records := self.records(shape)):
-            yield from self._object_faults(value, records, location, snake_case)
+            for fault in self._object_faults(value, records, location, snake_case):
+                yield (
+                    replace(fault, shape=shape)
+                    if fault.kind == "unknown" and fault.location[:-1] == location
+                    else fault
+                )
         elif not forms:
-            yield Fault("type", location, kinds_of(shape))
+            yield Fault("type", location, kinds_of(shape), shape)
         elif kind == "array":
             for index, item in enumerate(value):
                 yield from self.faults(item, self.step(shape, 0) or (), (*location, index), snake_case)

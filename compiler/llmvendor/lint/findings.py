@@ -12,7 +12,7 @@ from msgspec import Struct
 from llmvendor.descriptor.source import Source, Span
 from llmvendor.diagnostic import Diagnostic, Edit, Severity
 from llmvendor.lint.masking import KEY_SHAPE, MASK, masked, merged, printable, secret_ranges
-from llmvendor.lint.rule import Rule
+from llmvendor.lint.rule import Rule, is_typo
 
 MAX_FINDINGS = 2000
 _CONTEXT = 100
@@ -47,10 +47,13 @@ class Findings:
         *,
         note: str = "",
         fix: str | None = None,
+        guess: str | None = None,
         edits: Iterable[tuple[Span | None, str]] = (),
         certain: bool = True,
     ) -> None:
-        """`fix` replaces the span. A finding that is not `certain` is only a warning."""
+        """`fix` replaces the span, as does a `guess` that it is a typo of. What is not `certain` is only a warning."""
+        if guess is not None:
+            fix, edits = (guess, edits) if is_typo(span.text, guess) else (None, ())
         changes = [(place, text) for place, text in edits if place] + ([] if fix is None else [(span, fix)])
         exact = all(place.exact and place.source is span.source for place, _ in changes)
         if rule.name != "xml-syntax" and any(mark in place.text + text for place, text in changes for mark in "<&"):

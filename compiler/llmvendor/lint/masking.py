@@ -20,7 +20,7 @@ _SECRET_NAME = re.compile(rf"(?:key|pass|sig|signature|[\w.-]*{_SECRET_WORD})", 
 _NOT_SECRET = re.compile(r"(?:eos|bos|pad|stop|unk|end|continuation|page|next|per|max|idempotency)[-_]?token$", re.I)
 _SCHEME = re.compile(r"(?:bearer|basic|token|key|api-?key)(?:\s+|$)", re.IGNORECASE)
 _STAND_IN = re.compile(
-    r"%[\w.-]+%|\$\{?[A-Za-z_]\w*\}|\{\{[^{}]*\}\}|^\{\w+\}$|^\$[A-Z_][A-Z0-9_]*$|^%\w+$|^api_?key%$"
+    r"%(?!model%)[\w.-]+%|\$\{?[A-Za-z_]\w*\}|\{\{[^{}]*\}\}|^\{\w+\}$|^\$[A-Z_][A-Z0-9_]*$|^%\w+$|^api_?key%$"
 )
 
 
@@ -31,7 +31,11 @@ def names_a_secret(name: str) -> bool:
 def literal_part(value: str) -> tuple[int, int] | None:
     """Where a credential's value has a literal: after its scheme, unless a placeholder stands there."""
     start = scheme.end() if (scheme := _SCHEME.match(value)) else 0
-    return None if start == len(value) or _STAND_IN.search(value[start:]) else (start, len(value))
+    return (
+        None
+        if start == len(value) or value[start:] == "%model%" or _STAND_IN.search(value[start:])
+        else (start, len(value))
+    )
 
 
 def is_reference(value: str) -> bool:
@@ -41,12 +45,16 @@ def is_reference(value: str) -> bool:
         return False
     if name.lower().startswith("file:") or name.startswith(("/", "./", "~")):
         return True
-    random = any(_is_random(word[:200]) for word in name.replace("-", "").split("_"))
+    random = any(is_random(word) for word in name.replace("-", "").split("_"))
     return not random and not re.match(r"(?i)sk-|gsk_|bearer\s", name)
 
 
-def _is_random(word: str) -> bool:
-    return len(word) >= 20 and bool(re.search(r"\d[A-Za-z]+\d", word) or len(re.findall("[a-z][A-Z]", word)) > 5)
+def is_random(word: str) -> bool:
+    """Long, and hexadecimal or in runs too short to be words."""
+    word = word[:200]
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", word)
+    unworded = len(word) >= 28 and word.isalnum() and re.search(r"\d", word) and sum(run.istitle() for run in runs) < 3
+    return len(word) >= 20 and bool(unworded or len(word) <= 3.2 * len(runs) or re.fullmatch("[0-9a-f]+", word))
 
 
 _ASSIGNMENT = r"""(?<![\w.-])([\w.-]{1,80})(?:["'”]|&quot;)?\s*+[=:]\s*+(?:&quot;)?"""
@@ -61,7 +69,8 @@ def _assigned_secrets(text: str, value: re.Pattern[str]) -> Iterator[re.Match[st
         if suspect and assignment.start() >= done and (found := value.match(text, assignment.end())):
             done, literal = found.end(), found[found.lastindex or 0]
             names_a_slot = name == "key" and literal.lower().endswith("index")
-            if not (is_reference(literal) if name.endswith("ref") else names_a_slot):
+            harmless = is_reference(literal) and re.fullmatch(r"[\w:${}%/\\.~ =-]*", literal)
+            if not (harmless if name.endswith("ref") else names_a_slot):
                 yield found
 
 
@@ -69,6 +78,7 @@ def _suspects(text: str) -> Iterator[re.Match[str]]:
     """In each match, the last group is a value that may be a secret."""
     value = re.compile(_VALUE)
     yield from _assigned_secrets(text, value)
+    yield from re.finditer(r"""(?:://|=["'](?!\w+://))([^\s/:"'<>@]{1,200}:[^\s"'<>@]{1,200})@""", text)
     yield from re.finditer(r"""(?i)://([^\s/"'<>]{1,2000})@|\b(?:bearer|basic)\s+([^\s"'<>]{8,})""", text)
     yield from (
         each for each in re.finditer(r"<([\w.-]+)>\s*+(?:<!\[CDATA\[)?([^<\]]+)", text) if names_a_secret(each[1])
@@ -83,7 +93,7 @@ def _suspects(text: str) -> Iterator[re.Match[str]]:
 def secret_ranges(text: str) -> list[tuple[int, int]]:
     """Errs on the side of hiding too much."""
     ranges = [found.span() for found in KEY_SHAPE.finditer(text)]
-    ranges += [found.span() for found in re.finditer(r"[A-Za-z0-9+]{20,}", text) if _is_random(found[0][:200])]
+    ranges += [found.span() for found in re.finditer(r"[A-Za-z0-9+]{20,}", text) if is_random(found[0])]
     for found in _suspects(text):
         group = found.lastindex or 0
         if part := literal_part(found[group]):

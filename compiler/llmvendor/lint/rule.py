@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from llmvendor.diagnostic import Severity
@@ -48,6 +49,19 @@ def closest(word: str, choices: "Iterable[str]", cutoff: float = 0.75) -> str | 
     return _closest(word[:100], tuple(choices), cutoff)
 
 
+def did_you_mean(meant: str | None, otherwise: str) -> str:
+    return f"did you mean {meant}?" if meant else otherwise
+
+
+def is_typo(word: str, meant: str) -> bool:
+    """Whether they differ only in case, separators and one slip of the hand. Anything more may be another meaning."""
+    word, meant = squashed(word), squashed(meant)
+    start = len(commonprefix([word, meant]))
+    word, meant = word[start:], meant[start:]
+    swapped = word[:2] == meant[1::-1] and word[2:] == meant[2:]
+    return word == meant or swapped or word[1:] in (meant, meant[1:]) or word == meant[1:]
+
+
 def squashed(word: str) -> str:
     return word.casefold().replace("_", "").replace("-", "")
 
@@ -59,5 +73,5 @@ def _closest(word: str, choices: tuple[str, ...], cutoff: float) -> str | None:
     by_spelling = {squashed(choice): choice for choice in choices}
     spelling = squashed(word)
     swapped = [other for other in by_spelling if len(other) > 2 and sorted(other) == sorted(spelling)]
-    matches = get_close_matches(spelling, by_spelling, 1, cutoff) or swapped
+    matches = [spelling] if spelling in by_spelling else swapped or get_close_matches(spelling, by_spelling, 1, cutoff)
     return by_spelling[matches[0]] if matches else None

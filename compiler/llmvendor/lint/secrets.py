@@ -5,7 +5,7 @@ import re
 from llmvendor.descriptor.source import Span
 from llmvendor.descriptor.tree import Element
 from llmvendor.lint.findings import Findings
-from llmvendor.lint.masking import KEY_SHAPE, is_reference
+from llmvendor.lint.masking import KEY_SHAPE, is_random, is_reference, secret_ranges
 from llmvendor.lint.rule import Rule
 
 INLINE_SECRET = Rule(
@@ -22,6 +22,7 @@ BAD_REFERENCE = Rule(
     '<llm name="main" apikeyref="«${MY_KEY}¦MY_KEY»">\n  <llmvendor type="openai"/>\n</llm>',
 )
 
+_COMMENT = re.compile(r"<!--(?:(?!--).)*+", re.DOTALL)
 _VARIABLE = re.compile(r"(?:env:)?[A-Za-z_][A-Za-z0-9_]*")
 
 
@@ -43,6 +44,10 @@ def check_key_shapes(root: Element, findings: Findings) -> None:
         (Span(root.source, *key.span()), key[0])
         for key in KEY_SHAPE.finditer(root.source.text, root.start, max(root.end, root.start))
     ]
+    for comment in _COMMENT.finditer(root.source.text, root.start, max(root.end, root.start)):
+        for first, last in secret_ranges(comment[0]) if re.search("(?i)key|token|secret|passw", comment[0]) else ():
+            if is_random(text := comment[0][first:last]):
+                spans.append((Span(root.source, comment.start() + first, comment.start() + last), text))
     for element in root.walk():
         for name in element.written:
             if key := KEY_SHAPE.search(element.get(name)):

@@ -18,7 +18,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     strict: bool = False
     exclude: tuple[str, ...] = ()
     """Patterns for paths, relative to pyproject.toml, that a folder's search passes over."""
-    variables: dict[str, str] = {}
+    variables: dict[str, str | int | float] = {}
 
 
 class SettingsFinder:

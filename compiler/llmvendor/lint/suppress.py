@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from llmvendor.descriptor.source import Source, Span
 from llmvendor.descriptor.tree import Element
 from llmvendor.lint.findings import Finding, Findings
-from llmvendor.lint.rule import RULES, Rule, closest
+from llmvendor.lint.rule import RULES, Rule, closest, did_you_mean
 from llmvendor.lint.settings import Settings
 
 BAD_SUPPRESSION = Rule(
@@ -49,7 +49,7 @@ def _ranges(source: Source, top: list[Element], findings: Findings) -> dict[str,
             span = Span(source, comment.start(2) + name.start(), comment.start(2) + name.end())
             if name[0] not in RULES:
                 meant = closest(name[0], RULES, 0.6)
-                help = f"did you mean {meant}?" if meant else "`llmvendor explain` lists the rules"
+                help = did_you_mean(meant, "`llmvendor explain` lists the rules")
                 findings.add(BAD_SUPPRESSION, span, f"no rule is named {name[0]}", help)
             ranges.setdefault(name[0], []).append(bounds)
     return ranges

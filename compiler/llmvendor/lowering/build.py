@@ -24,7 +24,7 @@ def build_plan(resolved: Resolved) -> Plan:
     vendor, llm = resolved.vendor, resolved.llm
     assert llm
     models = resolved.models or {name: Model(name) for name in [fixed_model(resolved)] if name}
-    default = vendor.models and vendor.models.get("default")
+    default = vendor.models.get("default") if vendor.models else (model_in_url(resolved) or "").replace("%model%", "")
     return seal(
         Plan(
             format=PLAN_FORMAT,
@@ -49,6 +49,12 @@ def fixed_model(resolved: Resolved) -> str | None:
     tree = resolved.body and resolved.body.tree
     model = tree.get("model") if isinstance(tree, dict) else None
     return model if isinstance(model, str) and "%" not in model else None
+
+
+def model_in_url(resolved: Resolved) -> str | None:
+    """The path's segment that names the model, or %model%."""
+    marker, path = resolved.vendor.request.get("modelafter"), resolved.url.path if resolved.url else ""
+    return "%model%" if "%model%" in path else (marker and path.partition(marker)[2].partition("/")[0]) or None
 
 
 def default_max_tokens(resolved: Resolved) -> int:

@@ -7,7 +7,7 @@ import re
 from llmvendor.descriptor.document import FILE_REFERENCE, Document
 from llmvendor.descriptor.structure import BAD_VALUE, MISSING_PART, Structure
 from llmvendor.descriptor.tree import Element
-from llmvendor.lint.rule import closest
+from llmvendor.lint.rule import closest, did_you_mean
 from llmvendor.lowering.definition import Definition
 from llmvendor.lowering.reading import Reading
 from llmvendor.lowering.shipped import FAMILIES, in_dialect_of, shipped, vendor_names, vendors_at
@@ -45,8 +45,10 @@ def base_of(layers: list[Element], reading: Reading) -> Definition | None:
         return None
     if name not in vendor_names():
         meant = closest(name, vendor_names())
-        help = f"did you mean {meant}?" if meant else "`llmvendor vendors` lists them; a file's path ends in .xml"
-        reading.findings.add(FILE_REFERENCE, first.value_span("extends"), f"no vendor is named {name}", help, fix=meant)
+        help = did_you_mean(meant, "`llmvendor vendors` lists them; a file's path ends in .xml")
+        reading.findings.add(
+            FILE_REFERENCE, first.value_span("extends"), f"no vendor is named {name}", help, guess=meant
+        )
         return None
     base = _refined(name, layers)
     families = base.listed("family") or ["custom"]

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from llmvendor.descriptor.structure import BAD_VALUE, DUPLICATE, MISSING_PART
 from llmvendor.descriptor.tree import Element
-from llmvendor.lint.rule import closest
+from llmvendor.lint.rule import closest, did_you_mean
 from llmvendor.lowering.definition import BodyEdit, Definition, FieldFact
 from llmvendor.lowering.reading import Reading
 from llmvendor.lowering.reply_rules import apply_errors, apply_reply, apply_text_path
@@ -68,7 +68,7 @@ def apply_identity(vendor: Definition, element: Element, reading: Reading) -> No
             reading.findings.add(MISSING_PART, remove.span(), "<remove> names nothing", 'add at="…" or header="…"')
         elif (name := remove.get("header")) and not vendor.headers.pop(name.lower(), None):
             meant = closest(name, vendor.headers)
-            help = f"did you mean {meant}?" if meant else f"the inherited headers are {', '.join(vendor.headers)}"
+            help = did_you_mean(meant, f"the inherited headers are {', '.join(vendor.headers)}")
             reading.findings.add(BAD_VALUE, remove.value_span("header"), f"no header {name} is inherited", help)
     report_repeats(headers, "name", reading)
     for header in headers:
@@ -88,6 +88,8 @@ def report_repeats(elements: list[Element], attribute: str, reading: Reading) ->
 
 
 def _apply_edit(vendor: Definition, element: Element, reading: Reading) -> None:
+    if element.name == "set" and not element.text.strip() and element.written:  # Its value is in a wrong attribute.
+        return
     location = reading.location(element, "at", names_only=True)
     value = reading.json(element, ("model", "apikey")) if element.name == "set" else None
     if location and (value or element.name == "remove"):

@@ -16,7 +16,9 @@ from llmvendor.plan.types import CallRules, Each, FailureRule, Location, Path, S
 
 def apply_text_path(vendor: Definition, element: Element, layer: Element, reading: Reading) -> None:
     path, inherited = reading.path(element), vendor.reply.text
-    if not path or set(path) <= {*inherited, *vendor.usual_paths}:
+    if not path or (
+        path[0] in (*inherited[:1], *vendor.usual_paths) and set(path) <= {*inherited, *vendor.usual_paths}
+    ):
         return
     if inherited:
         vendor.own_path = element

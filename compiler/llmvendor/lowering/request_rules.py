@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from llmvendor.descriptor.structure import BAD_VALUE, UNKNOWN_NAME
 from llmvendor.descriptor.tree import Element
-from llmvendor.lint.rule import closest
+from llmvendor.lint.rule import closest, did_you_mean
 from llmvendor.lowering.definition import Definition
 from llmvendor.lowering.reading import Reading
 from llmvendor.plan.template import FRAGMENT_HOLES, Template, escape, holes_in
@@ -96,6 +96,8 @@ def apply_param(vendor: Definition, element: Element, reading: Reading) -> None:
         if element.get("type") != "boolean" and not patch.uses("value") and "param" not in reading.damaged:
             reading.misfit(element.span(), f"the patch of {name} does not use %value%", "put %value% in it")
         least, most = (float(element.get(bound)) if element.get(bound) else None for bound in ("min", "max"))
+        if least is not None and most is not None and least > most:
+            reading.misfit(element.value_span("min"), f"no value of {name} is allowed: min is above max", "swap them")
         kind: Any = element.get("type", "string")
         vendor.params[name] = Param(name, kind, patch, None, element.words("values"), least, most)
     elif name not in vendor.params:
@@ -106,8 +108,8 @@ def apply_param(vendor: Definition, element: Element, reading: Reading) -> None:
             UNKNOWN_NAME,
             element.value_span("name"),
             message,
-            f"did you mean {meant}?" if meant else declared,
-            fix=meant,
+            did_you_mean(meant, declared),
+            guess=meant,
         )
         return
     elif "value" not in element.attributes and not element.written:
@@ -117,7 +119,7 @@ def apply_param(vendor: Definition, element: Element, reading: Reading) -> None:
         value = param.parse(element.get("value"))
         if wanted := param.fault(value):
             meant = closest(str(value), param.values)
-            help = f"did you mean {meant}?" if meant else f"write {wanted}"
-            reading.findings.add(BAD_VALUE, element.value_span("value"), f"{name} must be {wanted}", help, fix=meant)
+            help = did_you_mean(meant, f"write {wanted}")
+            reading.findings.add(BAD_VALUE, element.value_span("value"), f"{name} must be {wanted}", help, guess=meant)
         else:
             vendor.params[name] = replace(param, value=value)

@@ -3,16 +3,18 @@
 import re
 from urllib.parse import unquote
 
+from llmvendor.descriptor.jsontext import JsonText
 from llmvendor.descriptor.source import Span
 from llmvendor.descriptor.tree import Element
 from llmvendor.lint import secrets
-from llmvendor.lint.masking import is_reference, literal_part, names_a_secret
+from llmvendor.lint.masking import is_random, is_reference, literal_part, names_a_secret
 from llmvendor.lint.rule import Rule
 from llmvendor.lowering.body import leaves
 from llmvendor.lowering.resolve import Resolved
 from llmvendor.lowering.shipped import listing, shipped, vendors_at
 from llmvendor.lowering.url import split_url
 from llmvendor.plan.template import holes_in
+from llmvendor.plan.types import Location
 from llmvendor.plan.urls import is_loopback
 
 KEY_NOT_WIRED = Rule(
@@ -29,6 +31,13 @@ KEY_IN_URL = Rule(
     "warning",
     "A key in a URL ends up in the logs of proxies and servers. Send it in a header where the vendor allows that.",
     '<llmvendor type="openai" endpoint="https://llm.example.com/v1/chat/completions«?key=%apikey%¦»"/>',
+)
+KEY_IN_BODY = Rule(
+    "key-in-body",
+    "error",
+    "The key is in the prompt, or in a field of the body that is not for credentials.",
+    '<set at="user">"«%apikey%¦search»"</set>',
+    optional=True,
 )
 PLAIN_HTTP = Rule(
     "plain-http",
@@ -52,21 +61,37 @@ def check(resolved: Resolved) -> None:
     hidden = len(resolved.findings.secret_spans)
     for layer in resolved.layers:
         _check_literals(resolved, layer)
+    places = {id(edit.value): edit.location for edit in resolved.vendor.edits}
     for text in resolved.reading.texts:
         for location, value in leaves(text.tree):
-            name = location[-1] if location and isinstance(value, str) and "properties" not in location else None
-            if isinstance(name, str) and _is_secret_field(name, value):
-                span = text.span(location)
-                inner = Span(span.source, span.start + span.exact, span.end - span.exact, span.exact)
-                secrets.report(inner, value.replace("%%", "%"), f'the field "{name}" holds a secret', resolved.findings)
+            if isinstance(value, str):
+                _check_string(resolved, text, location, (*places.get(id(text), ()), *location), value)
     if resolved.llm and len(resolved.findings.secret_spans) == hidden:
         _check_wiring(resolved, resolved.llm)
 
 
-def _is_secret_field(name: str, value: str) -> bool:
-    """Some names have innocent uses too, so their value must look like a key."""
-    suspect = name not in ("key", "signature", "auth") or not is_reference(value)
-    return suspect and names_a_secret(name) and literal_part(value) is not None
+def _check_string(resolved: Resolved, text: JsonText, location: Location, in_body: Location, value: str) -> None:
+    name = str(in_body[-1]) if in_body and "properties" not in in_body else ""
+    # Some names have innocent uses too, so their value must look like a key.
+    suspect = (
+        names_a_secret(name)
+        and len(value) > 5
+        and (name not in ("key", "signature", "auth") or not is_reference(value))
+    )
+    in_url = re.search(r"\w://[^\s/:@]{1,200}:([^\s/@%]{1,200})@", value) if "@" in value else None
+    if in_url or (suspect and literal_part(value)):
+        span, secret = text.span(location), in_url[1] if in_url else value.replace("%%", "%")
+        inner = Span(span.source, span.start + span.exact, span.end - span.exact, span.exact)
+        secrets.report(inner, secret, f'the field "{name}" holds a secret', resolved.findings)
+    elif (
+        "apikey" in (holes := holes_in(value))
+        and not names_a_secret(name)
+        and ("input" in holes or resolved.vendor.api.get("shape"))
+    ):
+        message, help = "the key is put where the vendor does not read one", "remove %apikey%: a header carries it"
+        resolved.findings.add(
+            KEY_IN_BODY, text.span(location), message, help, note="it would reach the model or its logs"
+        )
 
 
 def _check_literals(resolved: Resolved, layer: Element) -> None:
@@ -84,7 +109,9 @@ def _check_literals(resolved: Resolved, layer: Element) -> None:
             span = element.value_span("endpoint", *url.parts.span("userinfo"))
             secrets.report(span, userinfo, "the endpoint holds a user name and password", findings)
         for pair in re.finditer(r"[?&]([^=&#?]++)=([^&#]+)", url.text):
-            if names_a_secret(unquote(pair[1])) and literal_part(pair[2]):
+            if (names_a_secret(unquote(pair[1])) or (pair[1] == "code" and is_random(pair[2]))) and literal_part(
+                pair[2]
+            ):
                 span = element.value_span("endpoint", *pair.span(2))
                 secrets.report(span, pair[2], f"the endpoint's {pair[1]} parameter holds a secret", findings)
         if (at := url.text.find("%apikey%")) >= 0:

@@ -6,7 +6,7 @@ from llmvendor.descriptor.jsonpath import path_text
 from llmvendor.descriptor.structure import BAD_VALUE
 from llmvendor.descriptor.tree import Element
 from llmvendor.knowledge.data import names_ending
-from llmvendor.lint.rule import closest
+from llmvendor.lint.rule import closest, did_you_mean
 from llmvendor.lowering.body import MISSING, value_at
 from llmvendor.lowering.reading import VENDOR_DEFINITION
 from llmvendor.lowering.resolve import Resolved
@@ -31,7 +31,7 @@ def check(resolved: Resolved) -> None:
     for name, attribute, suffix in (("api", "shape", ".api.json"), ("about", "catalog", ".models.json")):
         if name in own and (value := own[name].get(attribute)) and value not in (known := names_ending(suffix)):
             meant = closest(value, known)
-            help = f"did you mean {meant}?" if meant else f"write one of {', '.join(known)}"
+            help = did_you_mean(meant, f"write one of {', '.join(known)}")
             resolved.findings.add(BAD_VALUE, own[name].value_span(attribute), f"no {attribute} is named {value}", help)
     if "remove" in own:
         _check_removals(resolved)

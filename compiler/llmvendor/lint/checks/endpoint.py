@@ -5,7 +5,7 @@ import re
 from llmvendor.descriptor.structure import MISSING_PART
 from llmvendor.descriptor.tree import Element
 from llmvendor.lint.checks import hosts
-from llmvendor.lint.rule import Rule
+from llmvendor.lint.rule import Rule, is_typo
 from llmvendor.lowering.build import stream_url
 from llmvendor.lowering.resolve import Resolved
 from llmvendor.lowering.shipped import FAMILIES, listing, shipped, vendors_at
@@ -42,8 +42,10 @@ _BASE = re.compile(r"(?:.*/(?:v\d\w*|api|openai|anthropic|models?))?")
 def check(resolved: Resolved) -> bool:
     """False if the descriptor is for another API, so that its templates would only repeat that."""
     vendor, url = resolved.vendor, resolved.url
-    if stream := vendor.stream_settings.get("endpoint"):
-        _check_syntax(resolved, stream, split_url(stream.get("endpoint")))
+    if (stream := vendor.stream_settings.get("endpoint")) and _check_syntax(
+        resolved, stream, own := split_url(stream.get("endpoint"))
+    ):
+        hosts.check(resolved, stream, own)
     if not vendor.endpoint and resolved.llm and "endpoint" not in resolved.reading.damaged:
         span, help = resolved.layers[-1].span(), 'add endpoint="https://…", the full URL of a blocking call'
         resolved.findings.add(MISSING_PART, span, "<llmvendor> has no endpoint, and inherits none", help)
@@ -98,6 +100,7 @@ def _check_syntax(resolved: Resolved, element: Element, url: Url) -> bool:
     else:
         return True
     resolved.findings.add(BAD_ENDPOINT, element.value_span("endpoint", *bounds), message, help, fix=fix)
+    resolved.reading.damaged.add("endpoint")
     return False
 
 
@@ -180,17 +183,17 @@ def _check_known_path(resolved: Resolved, element: Element, url: Url) -> None:
         span = element.value_span("endpoint", bounds[0] + doubled.start(), bounds[0] + doubled.end())
         message = f"the endpoint's path has {doubled[1]} twice"
         resolved.findings.add(ENDPOINT_PATH, span, message, "remove one", fix=doubled[1], certain=resolved.at_home)
-    elif (
-        usual
-        and "%" not in usual
-        and "*" not in resolved.vendor.about.get("hosts", "").replace("*.api.", "").replace("*:", "")
-    ):
-        # Some vendors answer with and without /v1, or under a beta prefix.
-        stem = usual.removesuffix(resolved.base.listed("route")[0].lstrip("*"))
-        if stem and resolved.base.routes(usual) and not url.path.startswith(stem + "/"):
+    elif usual and url.path != usual and resolved.base.routes(usual) and "%Gcp" not in usual:
+        # Hosts have other prefixes too, for betas and plans, so only a cut or a slip of the usual path is wrong.
+        ours, theirs = (
+            re.sub(r"(?<=/v)\d\w*|(?<=/model/)[^/]+|(?<=/models/)[^/:]+(?=:)", "", each) for each in (url.path, usual)
+        )
+        segments = iter(theirs.split("/"))
+        cut = ours != theirs and all(segment in segments or ":" in segment for segment in ours.split("/"))
+        if cut or (ours != theirs and is_typo(ours, theirs)):
             span, message = element.value_span("endpoint", *bounds), f"this vendor's API is not at {url.path}"
-            certain = bool(resolved.vendor.api.get("closed"))
-            resolved.findings.add(ENDPOINT_PATH, span, message, f"write the path {usual}", fix=usual, certain=certain)
+            fix = None if "%" in usual and "%model%" not in url.path else usual
+            resolved.findings.add(ENDPOINT_PATH, span, message, f"write the path {usual}", fix=fix)
 
 
 def _check_stream_url(resolved: Resolved, element: Element, url: Url) -> None:

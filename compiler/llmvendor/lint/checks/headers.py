@@ -4,7 +4,7 @@ import re
 
 from llmvendor.descriptor.tree import Element
 from llmvendor.lint.checks.template import FOREIGN, FOREIGN_PLACEHOLDER
-from llmvendor.lint.rule import Rule, closest
+from llmvendor.lint.rule import Rule, closest, squashed
 from llmvendor.lowering.resolve import Resolved
 
 BAD_HEADER = Rule(
@@ -23,9 +23,10 @@ AUTH_SCHEME = Rule(
 )
 HEADER_VALUE = Rule(
     "header-value",
-    "warning",
-    "A header is nearly one that the vendor reads, or has a value that it does not take.",
+    "error",
+    "A header that the vendor needs is misspelt or removed, or has a value that it does not take.",
     '<llmvendor type="anthropic">\n  <header name="anthropic-«verison¦version»" value="2023-06-01"/>\n</llmvendor>',
+    optional=True,
 )
 
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -38,6 +39,18 @@ _TRANSPORT_OWNS = (
 def check(resolved: Resolved, fits_family: bool) -> None:
     own = [header for layer in resolved.layers for header in layer.all("header")]
     sound = [header for header in own if _check_syntax(resolved, header)]
+    for remove in (
+        each for layer in resolved.layers for each in layer.all("remove") if resolved.llm and resolved.at_home
+    ):
+        name = remove.get("header").lower()
+        if (
+            name in resolved.base.headers
+            and name not in resolved.vendor.headers
+            and "%" not in resolved.base.headers[name].get("value")
+        ):
+            resolved.findings.add(
+                HEADER_VALUE, remove.value_span("header"), f"the vendor needs the {name} header", "do not remove it"
+            )
     keyed = [header for header in sound if "%apikey%" in header.get("value")]
     accepted = resolved.vendor.api.get("keyheaders", "").split() if fits_family else []
     # A second header with the key may be for a gateway.
@@ -66,7 +79,7 @@ def _check_syntax(resolved: Resolved, header: Element) -> bool:
         message = f"the body is JSON, so its Content-Type is not {value}"
         findings.add(BAD_HEADER, header.value_span("value"), message, "write application/json", fix="application/json")
     elif "%apikey%" not in value and (foreign := FOREIGN.search(value)):
-        fix = "%apikey%" if re.search("(?i)key|token|secret", foreign[0]) else None
+        fix = "%apikey%" if squashed(foreign[foreign.lastindex or 0]) == "apikey" else None
         help = "write %apikey% for the key, which apikeyref names, or %Name% for a variable"
         findings.add(
             FOREIGN_PLACEHOLDER,
@@ -95,7 +108,7 @@ def _check_scheme(resolved: Resolved, header: Element, accepted: list[str], reac
     elif name.lower() in (*accepted, "authorization"):
         wanted = "Bearer %apikey%" if name.lower() == "authorization" else "%apikey%"
         scheme = value.partition("%")[0]
-        slip = scheme.lower() != "bearer " and closest(scheme.strip(" :"), ["Bearer"]) is not None
+        slip = scheme.lower() != "bearer " and closest(scheme.strip(" :").rpartition(" ")[2], ["Bearer"]) is not None
         if value.lower().split() != wanted.lower().split() and (
             slip or (accepted and (resolved.at_home or not scheme or wanted[0] == "%"))
         ):
@@ -118,7 +131,9 @@ def _check_against_inherited(resolved: Resolved, header: Element) -> None:
     if name in inherited and re.fullmatch(r"\d{4}-\d\d-\d\d", usual := inherited[name].get("value")):
         if not re.fullmatch(r"20\d\d-\d\d-\d\d", value):
             message = f"{name} takes a date, such as {usual}"
-            resolved.findings.add(HEADER_VALUE, header.value_span("value"), message, f"write {usual}")
+            resolved.findings.add(
+                HEADER_VALUE, header.value_span("value"), message, f"write {usual}", certain=resolved.at_home
+            )
     elif name not in inherited and (meant := closest(name, inherited, 0.85)):
         message = f"{header.get('name')} is nearly the header {meant}"
-        resolved.findings.add(HEADER_VALUE, header.value_span("name"), message, f"did you mean {meant}?")
+        resolved.findings.add(HEADER_VALUE, header.value_span("name"), message, f"did you mean {meant}?", certain=False)

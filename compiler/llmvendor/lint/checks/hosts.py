@@ -40,9 +40,10 @@ def _misspelt_pattern(name: str) -> str | None:
             for ours, theirs in zip(labels, pattern, strict=True)
         ]
         differing = [pair for pair in pairs if pair[0] != pair[1]]
-        if len(differing) == 1 and closest(differing[0][0], differing[0][1:], 0.8):
-            return ".".join(theirs for _, theirs in pairs)
-    return None
+        for ours, theirs in differing if len(differing) == 1 else ():
+            if closest(ours, [theirs], 0.8) or theirs.startswith(f"{ours}-"):
+                return ".".join(theirs for _, theirs in pairs)
+    return next((each for each in _known_hosts(True) if each.replace(".*.", ".") == name), None)
 
 
 def check(resolved: Resolved, element: Element, url: Url) -> None:
@@ -54,7 +55,7 @@ def check(resolved: Resolved, element: Element, url: Url) -> None:
 
     if resolved.at_home and resolved.vendor.signing and name.endswith(".amazonaws.com") and not AWS_REGION.search(name):
         report(f"{name} has no AWS region in it", "write one such as us-east-1")
-    if resolved.at_home or vendors_at(url.host) or vendors_at(name) or is_loopback(url.text):
+    if (resolved.at_home and url is resolved.url) or vendors_at(url.host) or vendors_at(name) or is_loopback(url.text):
         return
     dotted, stem = name.replace("-", "."), name.rpartition(".")[0]
     disguised = next((host for host in known if dotted.startswith(host.replace("-", "."))), None)
@@ -69,4 +70,7 @@ def check(resolved: Resolved, element: Element, url: Url) -> None:
     if not meant and _domain(name) not in _CLOUDS:
         meant = next((host for host in known if _domain(host) == _domain(name)), None)
     if meant:
-        report(f"{name} is not a host that we know this vendor's API to be on", f"did you mean {meant}?")
+        website = name == _domain(name) or name.partition(".")[0] in ("www", "platform", "console", "chat", "docs")
+        report(
+            f"{name} is not a host that we know this vendor's API to be on", f"did you mean {meant}?", certain=website
+        )

@@ -66,13 +66,16 @@ def _check_token_limit(resolved: Resolved) -> None:
     if type(value) is not int or value < 1:
         fix = value if isinstance(value, str) and value.isascii() and value.isdigit() and value[0] != "0" else None
         message = f'"{name}" must be a whole number above 0'
-        resolved.findings.add(BAD_VALUE, span, message, "write an integer without quotes, or leave it out", fix=fix)
+        resolved.findings.add(BAD_VALUE, span, message, f"write {fix or 1024}, or leave it out", fix=fix)
     elif cap and value > cap:
         message = f'the template asks for {value} tokens in "{name}", but maxtokensperrequest is {cap}'
         resolved.findings.add(TOKEN_LIMIT, span, message, f"write at most {cap}, or raise maxtokensperrequest")
     elif most and value > most[model := min(most, key=most.__getitem__)]:
         message = f'"{name}" is {value}, and {model} writes at most {most[model]} tokens'
-        resolved.findings.add(TOKEN_LIMIT, span, message, f"write at most {most[model]}", certain=False)
+        # A beta can raise a model's limit somewhat.
+        resolved.findings.add(
+            TOKEN_LIMIT, span, message, f"write at most {most[model]}", certain=value > 3 * most[model]
+        )
 
 
 def _check_prices(resolved: Resolved) -> None:

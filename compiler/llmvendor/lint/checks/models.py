@@ -5,10 +5,10 @@ import datetime
 from llmvendor.descriptor.structure import MISSING_PART
 from llmvendor.descriptor.tree import Element
 from llmvendor.knowledge.models import Catalog, catalog
-from llmvendor.lint.rule import Rule, closest
+from llmvendor.lint.rule import Rule, closest, did_you_mean, is_typo
 from llmvendor.lowering.layer import report_repeats
 from llmvendor.lowering.resolve import Resolved
-from llmvendor.lowering.shipped import shipped, vendors_by
+from llmvendor.lowering.shipped import fits, shipped, vendors_by
 
 _NOTICE = datetime.timedelta(days=90)
 
@@ -57,8 +57,8 @@ def check(resolved: Resolved, fits_family: bool) -> None:
         findings.add(MISSING_PART, models.span(), "<models> lists no model", help)
     elif default is not None and default not in names and default not in typos:
         meant = closest(default, names) or (names[0] if len(names) == 1 else None)
-        help = f"did you mean {meant}?" if meant else f"list it, or choose one of {', '.join(names)}"
-        fix = meant if meant and closest(default, names) and not known.find(default) else None
+        help = did_you_mean(meant, f"list it, or choose one of {', '.join(names)}")
+        fix = meant if meant and is_typo(default, meant) and not known.find(default) else None
         findings.add(
             DEFAULT_MODEL, models.value_span("default"), f"the default model {default} is not listed", help, fix=fix
         )
@@ -90,8 +90,19 @@ def _check_name(resolved: Resolved, known: Catalog, model: Element) -> str | Non
             message = f"{name} is a model name of {shipped(makers[0]).about['title']}, not of {title}"
             findings.add(FOREIGN_MODEL, model.value_span("name"), message, help, certain=first_party)
             return None
-    facts = known.find(name)
-    if facts is None and own_catalog != "azure" and not name.startswith(("ft:", "arn:", "tunedModels/")):
+    facts, served = known.find(name), vendor.listed("serves")
+    if served and not any(fits(name.lower(), each.lower()) for each in served):
+        own = [other for other in known.models if any(fits(other, each) for each in served)]
+        meant = next((other for other in own if name.endswith(other)), None) or closest(name, own, 0.8)
+        help = did_you_mean(meant, f"choose one of its own, such as {vendor.about.get('starter')}")
+        findings.add(FOREIGN_MODEL, model.value_span("name"), f"{title} serves no model named like {name}", help)
+        return meant
+    if (
+        facts is None
+        and own_catalog != "azure"
+        and not known.find(name.rpartition(":")[0])
+        and not name.startswith(("ft:", "arn:", "tunedModels/"))
+    ):
         if meant := closest(name, known.models, 0.8):
             message = f"{title} had no model {name} on {known.date}"
             findings.add(

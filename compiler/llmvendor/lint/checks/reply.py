@@ -4,7 +4,7 @@ from llmvendor.descriptor.jsonpath import parse_path, path_text
 from llmvendor.descriptor.structure import MISSING_PART
 from llmvendor.descriptor.tree import Element
 from llmvendor.knowledge.shapes import Api, Form, Shape, api_named, camel_case, kinds_of
-from llmvendor.lint.rule import Rule, closest
+from llmvendor.lint.rule import Rule, closest, did_you_mean
 from llmvendor.lowering.reading import path_span
 from llmvendor.lowering.resolve import Resolved
 from llmvendor.lowering.shipped import FAMILIES, shipped
@@ -61,7 +61,11 @@ def _follow(
             if isinstance(step, Each) and resolved.at_home and (slip := _filter_slip(api, shape, step)):
                 span = path_span(element, attribute, *bounds[position])
                 resolved.findings.add(
-                    REPLY_PATH, span, f"no item has {slip[0]}", f"did you mean {slip[1]}?", certain=False
+                    REPLY_PATH,
+                    span,
+                    f"no item has {slip[0]}",
+                    f"did you mean {slip[1]}?",
+                    certain="closed" in resolved.vendor.api,
                 )
             continue
         where, fields, fix = path_text(path[0][:position]) if position else "the reply", api.fields(shape), None
@@ -73,7 +77,7 @@ def _follow(
             fix = camel_case(step) if camel_case(step) in fields else closest(step, fields)
             message, help = (
                 f"{where} has no field {step}",
-                f"did you mean {fix}?" if fix else f"it has {', '.join(fields[:20]) or 'no fields'}",
+                did_you_mean(fix, f"it has {', '.join(fields[:20]) or 'no fields'}"),
             )
         # Other servers add fields of their own, and gateways may wrap the reply.
         certain = resolved.at_home and (
@@ -88,7 +92,7 @@ def _follow(
                 message,
                 help,
                 note="every call would fail",
-                fix=fix if certain else None,
+                guess=fix if certain else None,
                 certain=certain,
             )
         return None

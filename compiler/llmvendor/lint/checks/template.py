@@ -8,7 +8,7 @@ from llmvendor.descriptor.jsontext import JsonText
 from llmvendor.descriptor.source import Span
 from llmvendor.descriptor.structure import BAD_VALUE, MISSING_PART
 from llmvendor.lint.rule import Rule, closest
-from llmvendor.lowering.body import MISSING, leaves, value_at
+from llmvendor.lowering.body import MISSING, hole_location, leaves, value_at
 from llmvendor.lowering.build import fixed_model
 from llmvendor.lowering.resolve import Resolved
 from llmvendor.plan.template import holes_in
@@ -97,7 +97,7 @@ def check(resolved: Resolved) -> None:
 
 
 def _check_placeholders(resolved: Resolved, text: JsonText) -> None:
-    holes = holes_in(text.tree)
+    holes, inherited = holes_in(text.tree), resolved.vendor.inherited_template
     meant = set()
     for location, value in leaves(text.tree):
         for found in (
@@ -127,6 +127,12 @@ def _check_placeholders(resolved: Resolved, text: JsonText) -> None:
             "keep one: the conversation has the prompt in it",
         )
         resolved.findings.add(MISSING_PLACEHOLDER, text.span(location), message, help)
+    elif (usual := inherited and hole_location(inherited.tree, "messages")) and (
+        own := hole_location(text.tree, "messages")
+    ):
+        if own[0] == usual[0] and len(own) > len(usual):
+            help = f'write "%input%" for one turn\'s text, or "{usual[0]}": "%messages%" for them all'
+            resolved.findings.add(MISSING_PLACEHOLDER, text.span(own), "%messages% is a list of whole turns", help)
     elif "input" not in holes and "messages" not in holes:
         help = "put %input% where the prompt goes, or %messages% for the conversation"
         resolved.findings.add(MISSING_PLACEHOLDER, text.element.span(), "the template never uses the prompt", help)
