@@ -168,7 +168,8 @@ MISTAKES = {
         model(f"⟦{SHAPED}⟧"),
         f'<psySpec><variable name="V" value="⟦{SHAPED}⟧"/>{header("Authorization", "Bearer %V%")}</psySpec>',
     ],
-    "bad-key-reference": [
+    "bad-key-reference": ["?" + llm(attributes='apikeyref="⟦OPENAI_API_KY⟧"')]
+    + [
         llm(attributes=f'apikeyref="⟦{value}⟧"')
         for value in (
             "",
@@ -235,6 +236,7 @@ MISTAKES = {
         at("⟦https://api.anthropic.com⟧", "anthropic"),
         at("https://api.openai.com⟦/v1/chat/completion⟧"),
         at("https://api.openai.com⟦/v1/completions⟧"),
+        at("https://api.openai.com⟦/v2/responses⟧"),
         at("https://api.openai.com⟦/chat/completions⟧"),
         at("https://api.openai.com⟦/v1/chat/completions/⟧"),
         at("https://api.openai.com⟦/v1/v1⟧/chat/completions"),

@@ -164,13 +164,13 @@ def test_pieces_before_a_failure_are_delivered():
 
 
 def test_claude_through_invoke_model():
-    xml = '<llm name="a" apikeyref="TEST_KEY"><llmvendor extends="bedrock-claude"><models><model name="x.y:0/z"/></models></llmvendor></llm>'
+    xml = '<llm name="a" apikeyref="TEST_KEY"><llmvendor extends="bedrock-claude"><models><model name="claude:0/z"/></models></llmvendor></llm>'
     frames = [
         frame("chunk", {"bytes": base64.b64encode(json.dumps(event).encode()).decode()}) for event in CLAUDE_EVENTS
     ]
     llm, transport = offline(llmvendor.compile_string(xml), *frames)
     assert streamed(llm).text == "ab"
-    assert transport.address.url.endswith(".amazonaws.com/model/x.y%3A0%2Fz/invoke-with-response-stream")
+    assert transport.address.url.endswith(".amazonaws.com/model/claude%3A0%2Fz/invoke-with-response-stream")
     assert set(transport.sent[0]) == {"anthropic_version", "max_tokens", "messages"}
 
 

@@ -8,7 +8,8 @@ from llmvendor.descriptor.source import Span
 from llmvendor.descriptor.tree import Element
 from llmvendor.lint import secrets
 from llmvendor.lint.masking import is_random, is_reference, literal_part, names_a_secret
-from llmvendor.lint.rule import Rule
+from llmvendor.lint.rule import Rule, is_typo
+from llmvendor.lint.secrets import BAD_REFERENCE
 from llmvendor.lowering.body import leaves
 from llmvendor.lowering.resolve import Resolved
 from llmvendor.lowering.shipped import listing, shipped, vendors_at
@@ -166,8 +167,16 @@ def _check_wiring(resolved: Resolved, llm: Element) -> None:
             )
     variable = llm.get("apikeyref").removeprefix("env:")
     hosts = vendors_at(url.host) if url and not is_loopback(url.text) else []
-    if not url or not hosts or variable in usual:
+    if not url or not hosts or variable in usual or not variable.isupper():
         return
+    if meant := next((each for each in usual if is_typo(variable, each) and not variable.startswith(each)), None):
+        findings.add(
+            BAD_REFERENCE,
+            llm.value_span("apikeyref"),
+            f"{variable} is nearly {meant}",
+            f"did you mean {meant}?",
+            certain=False,
+        )
     owners = [name for name, variables in listing("key").items() if variable in variables]
     if owners and not set(owners) & set(hosts):
         message = (

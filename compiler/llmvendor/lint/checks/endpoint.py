@@ -188,6 +188,8 @@ def _check_known_path(resolved: Resolved, element: Element, url: Url) -> None:
         ours, theirs = (
             re.sub(r"(?<=/v)\d\w*|(?<=/model/)[^/]+|(?<=/models/)[^/:]+(?=:)", "", each) for each in (url.path, usual)
         )
+        if "closed" in resolved.vendor.api and "%" not in usual:  # It has one version.
+            ours, theirs = url.path, usual
         segments = iter(theirs.split("/"))
         cut = ours != theirs and all(segment in segments or ":" in segment for segment in ours.split("/"))
         if cut or (ours != theirs and is_typo(ours, theirs)):

@@ -87,7 +87,7 @@ def _apply(resolved: Resolved, fact: Element, part: Part, location: Location, va
     if holes_in(value) and treatment not in ("ignored", "refused"):
         return treatment == "accepted"
     spelt = value if isinstance(value, str) else json.encode(value).decode()
-    if fact.get("values") and (spelt in fact.words("values") or value is None):
+    if spelt in fact.words("values") or (value is None and (fact.get("values") or treatment == "deprecated")):
         return False
     if treatment == "unreadable":
         if part.kind != "streaming":
@@ -98,6 +98,7 @@ def _apply(resolved: Resolved, fact: Element, part: Part, location: Location, va
         message = f'{vendor_title(resolved)} {_VERBS[treatment]} "{name}"' + " on this model" * bool(fact.get("models"))
         fix, certain = instead if instead.isidentifier() else None, certain and treatment != "deprecated"
         add(UNSUPPORTED_FIELD, part.key_span(location), message, help, fix=fix, certain=certain)
+        return treatment != "deprecated"  # Its value may be wrong as well.
     elif fault := _value_fault(resolved, fact, value, spelt):
         add(FIELD_VALUE, part.span(location), f'"{name}" {fault[0]}', help or fault[1], certain=certain)
     else:
