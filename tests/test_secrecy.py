@@ -42,11 +42,13 @@ def test_a_key_that_is_quoted_back_is_shown_nowhere(server, reply, caplog):
 
 def test_one_log_line_has_no_content(server, caplog):
     caplog.set_level(logging.DEBUG)
-    with connect(server.answer(Reply({}, 500), chat("private answer")), attributes='retries="1"') as llm:
+    with connect(
+        server.answer(Reply({}, 500), chat("private answer") | {"model": KEY}), attributes='retries="1"'
+    ) as llm:
         llm.interact("private prompt")
     [line] = caplog.messages
     assert line.startswith(
-        f"connection={llm.plan.name} model='m-1' usage=Usage(input_uncached=10, cache_read=0, cache_write=0, output=5) stop=end_turn"
+        f"connection={llm.plan.name} model='********' usage=Usage(input_uncached=10, cache_read=0, cache_write=0, output=5) stop=end_turn"
     )
     assert "private" not in line
 

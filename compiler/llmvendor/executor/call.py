@@ -260,4 +260,5 @@ class Call:
         else:
             self.error = session.last_error = outcome
         if self._started:
-            report(session.plan.name, session.plan.provider, self._binding.model, monotonic() - self._started, outcome)
+            plan, seconds = session.plan, monotonic() - self._started
+            report(plan.name, plan.provider, self._binding.model, seconds, outcome, session.credentials.scrub)

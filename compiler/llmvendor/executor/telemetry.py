@@ -2,8 +2,11 @@
 
 import sys
 import threading
+from collections.abc import Callable
 from time import monotonic, time_ns
 from typing import Any
+
+from msgspec.structs import replace
 
 from llmvendor.errors import LLMError
 from llmvendor.limits.pricing import NANO
@@ -53,19 +56,24 @@ def warn(message: str, *values: object) -> None:
 _logger: Any = None
 
 
-def report(name: str, vendor: str, model: str | None, seconds: float, outcome: Response | LLMError) -> None:
+def report(
+    name: str, vendor: str, model: str | None, seconds: float, outcome: Response | LLMError, scrub: Callable[[str], str]
+) -> None:
     """A program that has not imported logging or OpenTelemetry has no handler or exporter, so neither is imported."""
     global _logger
     if _logger is None and "logging" in sys.modules:
         _logger = sys.modules["logging"].getLogger("llmvendor")
-    if _logger is not None and _logger.isEnabledFor(20):
+    logged, traced = _logger is not None and _logger.isEnabledFor(20), "opentelemetry.trace" in sys.modules
+    if (logged or traced) and isinstance(outcome, Response) and outcome.model:
+        outcome = replace(outcome, model=scrub(outcome.model))  # The only text here that the vendor wrote.
+    if logged:
         if isinstance(outcome, Response):
             line = "connection=%s model=%r usage=%s stop=%s time=%.0fms"
             _logger.info(line, name, outcome.model, outcome.usage, outcome.stop_reason, seconds * 1000)
         else:
             line = "connection=%s model=%r error=%s status=%s time=%.0fms"
             _logger.info(line, name, model, outcome.code, outcome.status, seconds * 1000)
-    if "opentelemetry.trace" in sys.modules:
+    if traced:
         _record_span(name, vendor, model, seconds, outcome)
 
 

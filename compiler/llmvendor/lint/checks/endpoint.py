@@ -131,7 +131,8 @@ def _check_family(resolved: Resolved, element: Element, url: Url) -> bool:
         span = first.value_span("type" if "type" in first.attributes else "extends")
         message = f"the endpoint is that of {shipped(other).about['title']}, which is another API than this family's"
         help = f"write {_selects(other)}, or change the endpoint"
-        resolved.findings.add(WRONG_FAMILY, span, message, help, certain=bool(residents) or bool(dialects))
+        own_stand_in = is_loopback(url.text) and not vendors_at(url.host)  # It may answer on any path.
+        resolved.findings.add(WRONG_FAMILY, span, message, help, certain=not own_stand_in)
         return False
     if not routed:
         _report_path(resolved, element, url)

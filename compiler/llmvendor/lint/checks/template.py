@@ -165,7 +165,13 @@ def _check_model(resolved: Resolved, text: JsonText) -> None:
         if wants_url and vendor.routes(url.path) and (len(others) > 1 or not in_url):
             message = "the endpoint names one model, whichever is selected"
             span = vendor.endpoint.value_span("endpoint", *url.parts.span("path"))
-            resolved.findings.add(MISSING_PLACEHOLDER, span, message, "write %model% in its place")
+            resolved.findings.add(
+                MISSING_PLACEHOLDER,
+                span,
+                message,
+                "write %model% in its place",
+                certain=resolved.at_home or len(others) > 1,
+            )
         elif len(others) > 1 and not wants_url and not vendor.api.get("shape"):
             span = vendor.models.span() if text.element.source.shipped else text.element.span()
             message = "several models are listed, but the selected one is never sent"
