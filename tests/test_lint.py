@@ -69,6 +69,15 @@ def test_a_shipped_vendor_and_its_starter_are_clean(name):
     assert llmvendor.compile_string(starter(name)).vendor == name
 
 
+@pytest.mark.parametrize("name", [name for name in vendor_names() if "apikeyref" in starter(name)])
+def test_a_users_copy_of_a_shipped_vendor_is_clean(name, tmp_path):
+    (tmp_path / "mine.xml").write_bytes((ROOT / f"vendors/{name}.xml").read_bytes())
+    text, count = re.subn(r'<llmvendor \w+="[^"]*"', '<llmvendor extends="./mine.xml"', starter(name))
+    (tmp_path / "a.xml").write_text(text)
+    assert count == 1
+    assert llmvendor.lint_file(tmp_path / "a.xml") == []
+
+
 def shared_cases(name):
     path = SHARED / "descriptors" / name
     return [case.partition("\n")[::2] for case in path.read_text().split("\n=== ")[1:]] if path.exists() else []

@@ -39,18 +39,8 @@ _TRANSPORT_OWNS = (
 def check(resolved: Resolved, fits_family: bool) -> None:
     own = [header for layer in resolved.layers for header in layer.all("header")]
     sound = [header for header in own if _check_syntax(resolved, header)]
-    for remove in (
-        each for layer in resolved.layers for each in layer.all("remove") if resolved.llm and resolved.at_home
-    ):
-        name = remove.get("header").lower()
-        if (
-            name in resolved.base.headers
-            and name not in resolved.vendor.headers
-            and "%" not in resolved.base.headers[name].get("value")
-        ):
-            resolved.findings.add(
-                HEADER_VALUE, remove.value_span("header"), f"the vendor needs the {name} header", "do not remove it"
-            )
+    if resolved.llm and resolved.at_home:
+        _check_removals(resolved)
     keyed = [header for header in sound if "%apikey%" in header.get("value")]
     accepted = resolved.vendor.api.get("keyheaders", "").split() if fits_family else []
     # A second header with the key may be for a gateway.
@@ -60,6 +50,18 @@ def check(resolved: Resolved, fits_family: bool) -> None:
             _check_scheme(resolved, header, accepted, reaches_vendor)
         else:
             _check_against_inherited(resolved, header)
+
+
+def _check_removals(resolved: Resolved) -> None:
+    # A file that names hosts of its own defines another service, which need not want its parent's headers.
+    if any(about.get("hosts") for layer in resolved.layers for about in layer.all("about")):
+        return
+    for remove in (each for layer in resolved.layers for each in layer.all("remove")):
+        name = remove.get("header").lower()
+        inherited = resolved.base.headers.get(name)
+        if inherited and name not in resolved.vendor.headers and "%" not in inherited.get("value"):
+            message = f"the vendor needs the {name} header"
+            resolved.findings.add(HEADER_VALUE, remove.value_span("header"), message, "do not remove it")
 
 
 def _check_syntax(resolved: Resolved, header: Element) -> bool:
