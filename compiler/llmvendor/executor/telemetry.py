@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from llmvendor.errors import LLMError
-from llmvendor.limits.pricing import NANO
+from llmvendor.limits.pricing import NANO, input_tokens
 from llmvendor.messages import Response, Stats, Usage
 
 
@@ -29,7 +29,7 @@ class Meter:
             self._received += received
             self._chunks += chunks
             if usage:
-                self._tokens_in += usage.input_uncached + usage.cache_read + usage.cache_write
+                self._tokens_in += input_tokens(usage)
                 self._tokens_out += usage.output
             if cost is None:
                 self._unpriced = True
@@ -92,7 +92,7 @@ def _record_span(name: str, vendor: str, model: str | None, seconds: float, outc
         attributes["gen_ai.response.model"] = outcome.model
         attributes["gen_ai.response.finish_reasons"] = (outcome.stop_reason.value,)
         if usage := outcome.usage:
-            attributes["gen_ai.usage.input_tokens"] = usage.input_uncached + usage.cache_read + usage.cache_write
+            attributes["gen_ai.usage.input_tokens"] = input_tokens(usage)
             attributes["gen_ai.usage.cache_read.input_tokens"] = usage.cache_read
             attributes["gen_ai.usage.cache_creation.input_tokens"] = usage.cache_write
             attributes["gen_ai.usage.output_tokens"] = usage.output

@@ -12,9 +12,13 @@ def _nano(micro_dollars: float) -> int:
     return ceil(micro_dollars * 1000 - 1e-6)
 
 
+def input_tokens(usage: Usage) -> int:
+    return usage.input_uncached + usage.cache_read + usage.cache_write
+
+
 def cost_of(prices: tuple[Price, ...], usage: Usage) -> int:
     """A long prompt moves the whole call to the higher tier."""
-    prompt, price = usage.input_uncached + usage.cache_read + usage.cache_write, prices[0]
+    prompt, price = input_tokens(usage), prices[0]
     for tier in prices:
         if prompt > tier.above:
             price = tier

@@ -17,6 +17,7 @@ from llmvendor.executor.call import Call
 from llmvendor.executor.connection import Connection
 from llmvendor.executor.runtime import Runtime
 from llmvendor.executor.transport import Address, Exchange
+from llmvendor.limits.pricing import input_tokens
 from llmvendor.messages import Request, StopReason, Usage, User
 from llmvendor.plan.types import Plan
 from llmvendor.testing.canned import CannedExchange
@@ -88,7 +89,7 @@ class _Script:
         last: dict[str, Any] = {"choices": [{"finish_reason": reply.stop_reason}]}
         if usage := reply.usage:
             cached = {"cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write}
-            prompt = usage.input_uncached + usage.cache_read + usage.cache_write
+            prompt = input_tokens(usage)
             last["usage"] = {
                 "prompt_tokens": prompt,
                 "completion_tokens": usage.output,
