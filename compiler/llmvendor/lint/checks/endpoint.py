@@ -120,8 +120,8 @@ def _check_family(resolved: Resolved, element: Element, url: Url) -> bool:
     if routed and (resolved.at_home or not residents):
         _check_known_path(resolved, element, url)
         return True
-    dialects = [name for name in (*residents, *_DIALECTS) if shipped(name).routes(path.rstrip("/"))]
-    dialects = [name for name in dialects if not vendor.routes(path.rstrip("/"))]
+    bare = path.rstrip("/")
+    dialects = [] if vendor.routes(bare) else [name for name in (*residents, *_DIALECTS) if shipped(name).routes(bare)]
     # Many hosts serve a copy of another API too, but under a path of its own, or beside their own at /v1.
     strangers = [name for name in residents if not resolved.at_home and (not routed or shipped(name).api.get("closed"))]
     if routed and re.search(rf"/(?:{'|'.join(FAMILIES)})/", path) and not path.startswith("/v1"):
