@@ -23,7 +23,7 @@ from llmvendor.limits.gate import scope_of
 from llmvendor.limits.pricing import cost_of, worst_cost
 from llmvendor.plan.types import Limits
 from server import RESET, STALL, Reply
-from support import ROOT, chat, delta, descriptor, eventually, run_cli, run_python, tool
+from support import ROOT, chat, delta, descriptor, eventually, free_port, run_cli, run_python, tool
 
 # Only output costs: a call reserves $1 for its 100 tokens, and the usual reply of 5 tokens costs $0.05.
 PRICED = 'name="m" inputprice="0" outputprice="10000"'
@@ -32,8 +32,7 @@ CAP = 'maxtokensperrequest="100"'
 
 @pytest.fixture(scope="module")
 def redis_url():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [tool("valkey/bin/valkey-server"), "--port", str(port), "--bind", "127.0.0.1", "--save", ""]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as valkey:
         eventually(lambda: b"Ready to accept" in valkey.stdout.readline())

@@ -3,7 +3,6 @@
 import datetime
 import json
 import os
-import socket
 import subprocess
 import sys
 
@@ -15,7 +14,7 @@ import llmvendor
 from llmvendor.executor.credentials import Credentials
 from llmvendor.executor.signing import find_signer
 from llmvendor.executor.transport import Address
-from support import eventually, offline, plan_of
+from support import eventually, free_port, offline, plan_of
 
 
 def keyless(vendor):
@@ -52,8 +51,7 @@ def test_who_gets_a_signature(monkeypatch):
 
 
 def test_moto_takes_the_right_secret_only(monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
     moto = subprocess.Popen(
         command,

@@ -7,7 +7,6 @@ import asyncio
 import json
 import os
 import shutil
-import socket
 import subprocess
 import urllib.request
 from contextlib import ExitStack, suppress
@@ -17,25 +16,20 @@ import pytest
 
 import llmvendor
 from llmvendor import Request, ToolResult, User
-from support import CITY, KEY, WEATHER, eventually, run_cli, streamed, tool
+from support import CITY, DIALECTS, KEY, WEATHER, eventually, free_port, run_cli, streamed, tool
 
 pytestmark = pytest.mark.xdist_group("live")
 HERE = Path(__file__).parent
 ROUTES = {
-    "chat": ('type="openai"', "/v1/chat/completions"),
-    "responses": ('type="openai"', "/v1/responses"),
-    "messages": ('type="anthropic"', "/v1/messages"),
-    "native": ('extends="ollama-native"', "/api/chat"),
+    "chat": DIALECTS["openai-chat"],
+    "responses": DIALECTS["openai-responses"],
+    "messages": DIALECTS["anthropic"],
+    "native": DIALECTS["ollama"],
     "ollama": ('extends="ollama"', "/v1/chat/completions"),
     "llamacpp": ('extends="llamacpp"', "/v1/chat/completions"),
 }
 CASES = [(server, route) for server in ("llamacpp", "ollama") for route in ("chat", "responses", "messages", server)]
 CASES.append(("ollama", "native"))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
 
 
 def answers(url):
