@@ -1,6 +1,7 @@
 """Parses the JSON paths of descriptors into a plan's steps."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from msgspec import json
@@ -8,6 +9,8 @@ from msgspec import json
 from llmvendor.plan.types import Condition, Each, Location, Path, Route, Scalar
 
 MAX_STEPS = 64
+MAX_LOOPS = 8
+"""The executor nests a loop for each [*] or filter, and Python nests no more than 20."""
 
 _NAME = r"[^\W\d][\w-]*"
 _QUOTED = r"""'[^']*'|"[^"]*\""""
@@ -70,6 +73,8 @@ def parse_path(text: str) -> tuple[Path, tuple[tuple[int, int], ...]]:
                 bounds.append((start, position))
             if len(steps) > MAX_STEPS:
                 raise PathError(f"it has more than {MAX_STEPS} steps", "shorten it", start, position)
+            if loops_in(steps) > MAX_LOOPS:
+                raise PathError(f"it has more than {MAX_LOOPS} of [*] and filters", "shorten it", start, position)
         bar = _BAR.match(text, position)
         if not (steps or rooted) or (position < len(text) and not bar):
             raise _error(text, position)
@@ -77,6 +82,10 @@ def parse_path(text: str) -> tuple[Path, tuple[tuple[int, int], ...]]:
         if not bar:
             return tuple(routes), tuple(bounds)
         position = bar.end()
+
+
+def loops_in(steps: Iterable[str | int | Each]) -> int:
+    return sum(isinstance(step, Each) for step in steps)
 
 
 def _filter(text: str, position: int) -> tuple[Each, int]:

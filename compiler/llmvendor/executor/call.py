@@ -37,17 +37,6 @@ _GRACE_SECONDS = 0.1
 
 
 class Call:
-    response: Response | None = None
-    error: LLMError | None = None
-    _exchange: Exchange | None = None
-    _address: Address | None = None
-    _decoder: Decoder | None = None
-    _ticket: Ticket | None = None
-    _usage: Usage | None = None
-    _started = 0.0
-    _tries = _sent = _received = _status = 0
-    _delivered = _key_rotated = _reconnected = _output_uncounted = False
-
     def __init__(
         self, session: Session, binding: Binding, request: Request | str, streaming: bool, runtime: Runtime
     ) -> None:
@@ -57,6 +46,16 @@ class Call:
         self._encoded = binding.encoder.encode(request, self._streaming)
         self._meter = session.meter
         self._seen: list[str] = []
+        self.response: Response | None = None
+        self.error: LLMError | None = None
+        self._exchange: Exchange | None = None
+        self._address: Address | None = None
+        self._decoder: Decoder | None = None
+        self._ticket: Ticket | None = None
+        self._usage: Usage | None = None
+        self._started = 0.0
+        self._tries = self._sent = self._received = self._status = 0
+        self._delivered = self._key_rotated = self._reconnected = self._output_uncounted = False
 
     async def pull(self) -> list[Piece]:
         """The next pieces of the answer. Once `response` is set, these were the last."""
@@ -128,9 +127,10 @@ class Call:
         while True:
             decoder = self._decoder
             if decoder is not None:
-                decoder.check()
-            if decoder is not None and (decoder.complete or exchange.finished):
-                break
+                if decoder.failure:
+                    raise decoder.failure
+                if decoder.complete or exchange.finished:
+                    break
             data = await exchange.read(patience)
             self._received += len(data)
             if decoder is None:
@@ -145,7 +145,10 @@ class Call:
                     return pieces
         if not exchange.finished:
             await self._read_rest(exchange, _GRACE_SECONDS)
-        return await self._finish(decoder)
+        response, pieces = self._finish(decoder)
+        await self._settle()
+        self._conclude(response)
+        return pieces
 
     async def _read_rest(self, exchange: Exchange, seconds: float) -> bytes:
         rest, give_up = bytearray(), monotonic() + seconds
@@ -162,7 +165,7 @@ class Call:
         body = decode_leniently(data[:_ERROR_BODY_BYTES])
         return self._session.program.failures.classify(self._status, exchange.headers(), body)
 
-    async def _finish(self, decoder: Decoder) -> list[Piece]:
+    def _finish(self, decoder: Decoder) -> tuple[Response, list[Piece]]:
         reader, seen = self._session.program.reader, "".join(self._seen)
         try:
             reply = decoder.finish()
@@ -179,9 +182,7 @@ class Call:
             if rest := response.text[len(seen) :]:
                 pieces.append(rest)
                 self._seen.append(rest)
-        await self._settle()
-        self._conclude(response)
-        return pieces
+        return response, pieces
 
     def _worst_cost(self) -> int | None:
         binding = self._binding

@@ -2,11 +2,12 @@
 
 from binascii import a2b_base64
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 from llmvendor.errors import LLMError, Unavailable
 from llmvendor.executor.failures import Failures
-from llmvendor.executor.fold import Folding, Piece, compile_rules
+from llmvendor.executor.fold import Folding, Handler, Piece, compile_rules
 from llmvendor.executor.framing import FRAMERS, Framer, decode_leniently
 from llmvendor.executor.paths import first, getter
 from llmvendor.plan.types import Each, Plan, Route, StreamRules
@@ -14,6 +15,7 @@ from llmvendor.plan.types import Each, Plan, Route, StreamRules
 MAX_WHOLE_BYTES = 64 << 20
 _KEEP_ALIVES = (None, "ping", "keepalive", "keep-alive")
 _BOM = b"\xef\xbb\xbf"
+_BEFORE_CONTENT = _BOM + b" \t\r\n"
 
 
 def _telltale(route: Route) -> str | None:
@@ -24,26 +26,25 @@ def _telltale(route: Route) -> str | None:
 
 
 class StreamProgram:
-    """A plan's stream rules as closures."""
+    """A plan's stream rules as functions, written when the first stream comes."""
 
     def __init__(self, plan: Plan, rules: StreamRules) -> None:
         self.rules = rules
-        self.on = compile_rules(rules)
-        self.name_of = getter(rules.event_name) if rules.event_name else None
-        self.ended = first(rules.end_when)
         self.last_events = frozenset(rules.end_events)
         self.error_fields = {field for route in plan.errors.when if (field := _telltale(route))}
         """An event that has none of these is no error. One inside an array is found in the folded reply."""
 
+    @cached_property
+    def on(self) -> dict[str | None, Handler]:
+        return compile_rules(self.rules)
+
+    @cached_property
+    def name_of(self) -> Callable[[Any], Any] | None:
+        return getter(self.rules.event_name) if self.rules.event_name else None
+
 
 class Decoder:
     """Picks the framing from the first bytes: servers answer a stream request whole, and the reverse."""
-
-    complete = False
-    """The stream's last event has come."""
-    _framer: Framer | None = None
-    _failure: LLMError | None = None
-    _size = 0
 
     def __init__(
         self,
@@ -58,9 +59,14 @@ class Decoder:
         self._headers = headers
         self._held: list[bytes] = []
         self._opening = b""
+        self._size = 0
+        self._framer: Framer | None = None
+        self.failure: LLMError | None = None
+        self.complete = False
+        """The stream's last event has come."""
 
     def feed(self, data: bytes, last: bool) -> list[Piece]:
-        """A failure waits for `check`, so that the pieces before it are delivered however the bytes were split."""
+        """A failure is kept, not raised, so that the pieces before it are delivered however the bytes were split."""
         if self._framer is None:
             self._held.append(data)
             self._size += len(data)
@@ -77,15 +83,11 @@ class Decoder:
             if last and not self.complete:
                 self._fold(self._framer, b"")
         except LLMError as failure:
-            self._failure = failure
+            self.failure = failure
         except RecursionError:
-            self._failure = Unavailable("a stream event is nested too deeply")
+            self.failure = Unavailable("a stream event is nested too deeply")
         pieces, self._state.pieces = self._state.pieces, []
         return pieces
-
-    def check(self) -> None:
-        if self._failure:
-            raise self._failure
 
     def finish(self) -> Any:
         if self._framer is None:
@@ -99,7 +101,7 @@ class Decoder:
             raise self._failures.classify(200, self._headers(), reply)
         program = self._program
         if program and not self.complete and (self._framer or program.rules.framing == "ndjson"):
-            ended = program.ended(reply)
+            ended = first(program.rules.end_when)(reply)
             # One line of a cut stream looks like a whole reply, but says that it is not the last.
             if ended is False or (self._framer and not ended):
                 raise Unavailable("the stream was cut before its end")
@@ -108,7 +110,7 @@ class Decoder:
     def _framing(self, data: bytes) -> str | None:
         """None while the reply may be one JSON value."""
         if not self._opening:
-            self._opening = data.lstrip(_BOM + b" \t\r\n")[:1]
+            self._opening = data.lstrip(_BEFORE_CONTENT)[:1]
         if not self._opening or not self._program:
             return None
         declared = self._program.rules.framing

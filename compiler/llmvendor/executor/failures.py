@@ -25,9 +25,6 @@ _BY_STATUS = {401: "authentication", 402: "quota", 403: "authentication", 429: "
 class Failures:
     def __init__(self, rules: ErrorRules) -> None:
         self._rules = rules
-        self._messages = every(rules.message)
-        self._codes = every(rules.code)
-        self._wait = first(rules.wait)
         self.signalled = first(rules.when)
         """Whether a body that came with status 200 is an error."""
 
@@ -38,9 +35,9 @@ class Failures:
             return errors.Unavailable(f"HTTP {status}: redirects are not followed; check the endpoint", False)
         if type(body) is list and body:
             body = body[0]
-        message = body if type(body) is str else next((m for m in self._messages(body) if m and type(m) is str), None)
+        message = body if type(body) is str else next(filter(None, every(rules.message, str)(body)), None)
         message = json.encode(body).decode() if message is None else message
-        codes = [str(code) for code in self._codes(body)] + [headers.get(rules.code_header, "").partition(":")[0]]
+        codes = [*map(str, every(rules.code)(body)), headers.get(rules.code_header, "").partition(":")[0]]
         stated = status
         if status < 300:
             status = 200
@@ -57,7 +54,7 @@ class Failures:
         error.retry_after = (
             _seconds(headers.get(rules.wait_ms_header), 1000)
             or _retry_after(headers.get("retry-after"))
-            or _seconds(self._wait(body))
+            or _seconds(first(rules.wait)(body))
         )
         if headers.get(rules.retry_header) == "false":
             error.retryable = False

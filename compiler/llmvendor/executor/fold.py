@@ -1,14 +1,19 @@
 """Folds stream events into the reply that a blocking call would have got."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
+from llmvendor.executor.codegen import Code
 from llmvendor.executor.framing import decode_leniently
-from llmvendor.executor.paths import Visit, container, descend, every, first
+from llmvendor.executor.paths import choose, container, every, first, selecting
 from llmvendor.messages import Reasoning
 from llmvendor.plan.types import Fold, Location, StreamRules
 
 Piece = str | Reasoning
+_Object = dict[Any, Any]
+_Slot = tuple[_Object, str, object]
+"""An open item and its id. Its owner is kept too, so that the id() in its address stays unique."""
 
 
 class _Growing(list[str]):
@@ -21,13 +26,18 @@ class Folding:
     __slots__ = ("growing", "pieces", "reply", "slots")
 
     def __init__(self) -> None:
-        self.reply: dict[str, Any] = {}
+        self.reply: _Object = {}
         self.pieces: list[Piece] = []
-        self.slots: dict[tuple[Any, ...], tuple[dict[str, Any], str, object]] = {}
-        """Each open item and its id. Its owner is kept too, so that the id() in the key stays unique."""
-        self.growing: list[tuple[dict[Any, Any], str | int, _Growing, bool]] = []
+        self.slots: dict[tuple[Any, ...], _Slot] = {}
+        self.growing: list[tuple[_Object, str | int, _Growing, bool]] = []
 
-    def finish(self) -> dict[str, Any]:
+    def grow(self, owner: _Object, key: str | int, parse: bool) -> _Growing:
+        start = owner.get(key)
+        growing = owner[key] = _Growing([start] if type(start) is str else [])
+        self.growing.append((owner, key, growing, parse))
+        return growing
+
+    def finish(self) -> _Object:
         for owner, key, growing, parse in self.growing:
             if owner[key] is growing:
                 text = "".join(growing)
@@ -36,62 +46,87 @@ class Folding:
         return self.reply
 
 
-def compile_rules(rules: StreamRules) -> dict[str | None, Visit]:
+Handler = Callable[[_Object, _Object, Folding], None]
+"""Takes an event, the reply so far and the state."""
+
+
+@lru_cache(maxsize=128)
+def compile_rules(rules: StreamRules) -> dict[str | None, Handler]:
     """What to do on each named event; under None, on any other."""
-    names = {name for on in rules.on for name in on.events}
-    return {
-        name: _block(rule for on in rules.on if not on.events or name in on.events for rule in on.rules)
-        for name in (None, *names)
-    }
+    handlers: dict[str | None, Handler] = {}
+    for name in {None, *(name for on in rules.on for name in on.events)}:
+        code = Code("event, reply, state")
+        applying = [rule for on in rules.on if not on.events or name in on.events for rule in on.rules]
+        _write_rules(code, applying, "event", "reply")
+        handlers[name] = code.function()
+    return handlers
 
 
-def _block(rules: Iterable[Fold], location: Location = ()) -> Visit:
-    """Looks each rule's first field up here, so that an absent field costs no call."""
-    table = []
+def _write_rules(code: Code, rules: Iterable[Fold], source: str, target: str) -> None:
     for rule in rules:
-        key = rule.source[0] if rule.source and type(rule.source[0]) is str else None
-        table.append((key, descend(rule.source[key is not None :], _action(rule))))
-    # Most deltas have one field, and then only that field's rules need be tried.
-    by_field = {key: [entry for entry in table if entry[0] in (key, None)] for key, _ in table if len(table) > 2}
-
-    def run(source: Any, target: Any, state: Folding) -> None:
-        if type(source) is not dict:
-            return
-        if location:
-            inner = target
-            try:
-                for step in location:
-                    inner = inner[step]
-            except (LookupError, TypeError):
-                inner = None
-            target = inner if type(inner) is dict else container(target, location, dict)
-        entries = table
-        if by_field and len(source) == 1:
-            [field] = source
-            entries = by_field.get(field, table)
-        for key, apply in entries:
-            if key in source:
-                if (value := source[key]) is not None:
-                    apply(value, target, state)
-            elif key is None:
-                apply(source, target, state)
-
-    return run
+        with selecting(code, rule.source, source, is_object=True, kind=_kind_taken(rule)) as value:
+            if rule.action == "with" and (rule.key or rule.id):
+                item = _write_slot(code, rule, value, target)
+                code.enter(f"if type({value}) is dict")
+                _write_rules(code, rule.rules, value, item)
+            elif rule.action == "with":
+                _write_rules(code, rule.rules, value, _write_object_at(code, rule.target, target))
+            elif rule.action == "emit":
+                code.enter(f"if {value}")
+                _write_emit(code, rule, value)
+            elif rule.target:
+                _write_field(code, rule, value, _write_object_at(code, rule.target[:-1], target))
+            else:
+                code.add(f"{code.bind(_merge)}({target}, {value})")
 
 
-def _action(rule: Fold) -> Visit:
+def _kind_taken(rule: Fold) -> type | None:
+    """A slot opens for any value, so that a malformed item is reported rather than lost."""
     if rule.action == "with":
-        return _slot(rule) if rule.key or rule.id else _block(rule.rules, rule.target)
-    if rule.action == "emit":
-        return _emit(rule)
-    if not rule.target:
-        return lambda value, target, _: _merge(target, value) if type(value) is dict else None
-    make = {"copy": _copy, "fill": _fill, "blank": _blank, "push": _push, "append": _append}[rule.action]
-    write, owner = make(rule), rule.target[:-1]
-    return (lambda value, target, state: write(value, container(target, owner, dict), state)) if owner else write
+        return None if rule.key or rule.id else dict
+    return str if rule.action == "emit" else None if rule.target else dict
 
 
-def _merge(target: dict[Any, Any], source: dict[Any, Any]) -> None:
+def _write_object_at(code: Code, location: Location, target: str) -> str:
+    if not location:
+        return target
+    inner = choose(code, (location,), target, is_object=True)
+    code.add(f"if type({inner}) is not dict: {inner} = {code.bind(container)}({target}, {code.bind(location)}, dict)")
+    return inner
+
+
+def _write_emit(code: Code, rule: Fold, text: str) -> None:
+    piece = text if rule.emit == "text" else f"{code.bind(Reasoning)}({text})"
+    code.add(f"state.pieces.append({piece})")
+
+
+def _write_field(code: Code, rule: Fold, value: str, owner: str) -> None:
+    key = code.bind(rule.target[-1])
+    field = f"{owner}[{key}]"
+    code.add(f"held = {owner}.get({key})")
+    match rule.action:
+        case "copy":
+            code.add(f"if held != {value}: {code.bind(_merge)}({owner}, {{{key}: {value}}})")
+        case "fill":
+            shorter = f"type(held) is type({value}) is list and len(held) < len({value})"
+            code.add(f"if held is None or {shorter}: {field} = {value}")
+        case "blank":
+            code.add(f"{owner}.setdefault({key}, '')")
+        case "push":
+            code.add(f"if type(held) is list: held.append({value})", f"else: {field} = [{value}]")
+        case "append":
+            with code.scope(f"if type({value}) is str"):
+                with code.scope(f"if type(held) is not {code.bind(_Growing)} and ({value} or held is None)"):
+                    code.add(f"held = state.grow({owner}, {key}, {code.bind(rule.parse)})")
+                code.enter(f"if {value}")
+                code.add(f"held.append({value})")
+                if rule.emit:
+                    _write_emit(code, rule, value)
+            # Some servers send a tool's arguments whole, as an object.
+            code.add(f"elif type({value}) is dict: {field} = {value}")
+
+
+def _merge(target: _Object, source: _Object) -> None:
     for key, value in source.items():
         if type(value) is dict and type(target.get(key)) is dict:
             _merge(target[key], value)
@@ -99,96 +134,34 @@ def _merge(target: dict[Any, Any], source: dict[Any, Any]) -> None:
             target[key] = value
 
 
-def _copy(rule: Fold) -> Visit:
-    key = rule.target[-1]
-
-    def run(value: Any, target: dict[Any, Any], _: Folding) -> None:
-        if target.get(key) != value:
-            _merge(target, {key: value})
-
-    return run
-
-
-def _fill(rule: Fold) -> Visit:
-    key = rule.target[-1]
-
-    def run(value: Any, target: dict[Any, Any], _: Folding) -> None:
-        held = target.get(key)
-        if held is None or (type(held) is type(value) is list and len(held) < len(value)):
-            target[key] = value
-
-    return run
+def _write_slot(code: Code, rule: Fold, value: str, target: str) -> str:
+    """Finds the array item that the event's key names. Only an id or a start can move it once it is open."""
+    key, item = choose(code, rule.key, value), code.variable()
+    array = code.bind(".".join(map(str, rule.target)))
+    code.add(f"address = id({target}), {array}, {key} if type({key}) is int or type({key}) is str else None")
+    known = "" if rule.id or rule.start else "state.slots.get(address) or "
+    code.add(f"{item} = ({known}{code.bind(_placer(rule))}({value}, {target}, address, state.slots))[0]")
+    return item
 
 
-def _blank(rule: Fold) -> Visit:
-    return lambda _, target, __: target.setdefault(rule.target[-1], "")
+def _placer(rule: Fold) -> Callable[..., _Slot]:
+    """A new id under the same key opens a new item."""
+    ids_of, starts = every(rule.id), first(rule.start)
 
-
-def _push(rule: Fold) -> Visit:
-    key = rule.target[-1]
-
-    def run(value: Any, target: dict[Any, Any], _: Folding) -> None:
-        if type(items := target.get(key)) is list:
-            items.append(value)
-        else:
-            target[key] = [value]
-
-    return run
-
-
-def _emit(rule: Fold) -> Visit:
-    is_text = rule.emit == "text"
-
-    def run(value: Any, _: Any, state: Folding) -> None:
-        if value and type(value) is str:
-            state.pieces.append(value if is_text else Reasoning(value))
-
-    return run
-
-
-def _append(rule: Fold) -> Visit:
-    key, emit, parse = rule.target[-1], rule.emit, rule.parse
-
-    def run(value: Any, target: dict[Any, Any], state: Folding) -> None:
-        if type(value) is str:
-            growing = target.get(key)
-            if type(growing) is not _Growing:
-                if not value and growing is not None:
-                    return
-                growing = target[key] = _Growing([growing] if type(growing) is str else [])
-                state.growing.append((target, key, growing, parse))
-            if value:
-                growing.append(value)
-                if emit:
-                    state.pieces.append(value if emit == "text" else Reasoning(value))
-        elif type(value) is dict:  # Some servers send a tool's arguments whole, as an object.
-            target[key] = value
-
-    return run
-
-
-def _slot(rule: Fold) -> Visit:
-    """Folds into the array item that the event's key names. A new id under the same key opens a new item."""
-    run, key_of, ids_of, starts = _block(rule.rules), first(rule.key), every(rule.id), first(rule.start)
-    array, has_id, has_start = ".".join(map(str, rule.target)), bool(rule.id), bool(rule.start)
-
-    def place(value: Any, target: dict[str, Any], state: Folding) -> None:
-        key = key_of(value)
-        address = id(target), array, key if type(key) is int or type(key) is str else None
-        known = state.slots.get(address)
-        if known is None or has_id or has_start:
-            identity = " ".join([str(part) for part in ids_of(value) if part != ""])
-            if known and identity and known[1] and identity != known[1]:
-                opens = not has_start or starts(value)
-                known = state.slots.get((*address, identity)) or (None if opens else known)
-            elif known and has_start and key is None and not identity and starts(value):
-                known = None
-            if known is None:
-                container(target, rule.target, list).append(item := dict[str, Any]())
-                known = state.slots[*address, identity] = item, identity, target
-            elif identity and not known[1]:
-                known = state.slots[*address, identity] = known[0], identity, target
-            state.slots[address] = known
-        run(value, known[0], state)
+    def place(value: Any, target: _Object, address: tuple[Any, ...], slots: dict[tuple[Any, ...], _Slot]) -> _Slot:
+        known, ids = slots.get(address), ids_of(value)
+        identity = " ".join([str(part) for part in ids if part != ""]) if ids else ""
+        if known and identity and known[1] and identity != known[1]:
+            opens = not rule.start or starts(value)
+            known = slots.get((*address, identity)) or (None if opens else known)
+        elif known and address[-1] is None and not identity and starts(value):
+            known = None
+        if known is None:
+            container(target, rule.target, list).append(item := dict[str, Any]())
+            known = slots[*address, identity] = item, identity, target
+        elif identity and not known[1]:
+            known = slots[*address, identity] = known[0], identity, target
+        slots[address] = known
+        return known
 
     return place

@@ -18,7 +18,7 @@ Event = tuple[str, Any]
 
 _decode = json.Decoder().decode
 _NOT_JSON = (DecodeError, UnicodeError, RecursionError)
-_SURROGATE = re.compile(rb'\\\\|(\\ud[89ab]\w\w)(?:(\\ud[c-f]\w\w)|("))?|(")?(\\ud[c-f]\w\w)', re.IGNORECASE)
+_SURROGATE = rb'(?i)\\\\|(\\ud[89ab]\w\w)(?:(\\ud[c-f]\w\w)|("))?|(")?(\\ud[c-f]\w\w)'
 
 
 class Framer(Protocol):
@@ -26,23 +26,12 @@ class Framer(Protocol):
         """Empty data is the end of the stream."""
 
 
-class Payloads:
-    """Decodes JSON from servers that cut text between the two halves of a surrogate pair."""
+class Mender:
+    """Mends JSON from servers that cut text between the two halves of a surrogate pair."""
 
     _high_half = b""
 
-    def lenient(self, payload: bytes) -> Any:
-        """The JSON value, or else the text."""
-        try:
-            return _decode(payload)
-        except _NOT_JSON:
-            pass
-        try:
-            return _decode(_SURROGATE.sub(self._mend, payload))
-        except _NOT_JSON:
-            return payload.decode(errors="replace").strip()
-
-    def _mend(self, found: re.Match[bytes]) -> bytes:
+    def mend(self, found: re.Match[bytes]) -> bytes:
         high, paired, at_end, at_start, low = found.groups()
         if paired or not (high or low):
             return found[0]
@@ -53,8 +42,16 @@ class Payloads:
         return (at_start or b"") + (held + low if held and at_start else rb"\ufffd")
 
 
-def decode_leniently(payload: bytes) -> Any:
-    return Payloads().lenient(payload)
+def decode_leniently(payload: bytes, stream: Mender | None = None) -> Any:
+    """The JSON value, or else the text."""
+    try:
+        return _decode(payload)
+    except _NOT_JSON:
+        pass
+    try:
+        return _decode(re.sub(_SURROGATE, (stream or Mender()).mend, payload))
+    except _NOT_JSON:
+        return payload.decode(errors="replace").strip()
 
 
 def _check_size(size: int) -> None:
@@ -62,7 +59,7 @@ def _check_size(size: int) -> None:
         raise Unavailable(f"a stream event is larger than the limit of {MAX_EVENT_BYTES >> 20} MiB", retryable=False)
 
 
-class _Lines(Payloads):
+class _Lines(Mender):
     def __init__(self) -> None:
         self._partial = bytearray()
         self._after_cr = False
@@ -88,7 +85,7 @@ class Ndjson(_Lines):
     def feed(self, data: bytes) -> Iterator[Event]:
         for line in self.lines(data):
             if line.strip():
-                yield "", self.lenient(line)
+                yield "", decode_leniently(line, self)
 
 
 @lru_cache(maxsize=64)
@@ -110,7 +107,7 @@ class Sse(_Lines):
             if not line:
                 if spread:
                     if spread.strip():
-                        yield name, self.lenient(bytes(spread))
+                        yield name, decode_leniently(bytes(spread), self)
                     spread.clear()
                 name = ""
             elif spread:
@@ -129,15 +126,14 @@ class Sse(_Lines):
             elif line[0] in b"{[":
                 spread += line
             elif line.startswith(b"error:"):
-                yield "error", {"error": self.lenient(line[6:])}
+                yield "error", {"error": decode_leniently(line[6:], self)}
         self._name = name
 
 
-class JsonArray(Payloads):
-    _TO_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+', re.DOTALL)
-    _TO_QUOTE = re.compile(rb'(?:[^"\\]++|\\.)*+', re.DOTALL)
-
+class JsonArray(Mender):
     def __init__(self) -> None:
+        self._to_brace = re.compile(rb'(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+', re.DOTALL)
+        self._to_quote = re.compile(rb'(?:[^"\\]++|\\.)*+', re.DOTALL)
         self._buffer = bytearray()
         self._position = self._depth = 0
         self._in_string = False
@@ -145,7 +141,7 @@ class JsonArray(Payloads):
     def feed(self, data: bytes) -> Iterator[Event]:
         buffer = self._buffer
         buffer += data
-        while found := (self._TO_QUOTE if self._in_string else self._TO_BRACE).match(buffer, self._position):
+        while found := (self._to_quote if self._in_string else self._to_brace).match(buffer, self._position):
             self._position = end = found.end()
             mark = bytes(buffer[end : end + 1])
             if mark in (b"", b"\\"):
@@ -159,16 +155,16 @@ class JsonArray(Payloads):
                 payload = bytes(buffer[: end + 1]).lstrip(b"[, \t\r\n")
                 del buffer[: end + 1]
                 self._position = 0
-                yield "", self.lenient(payload)
+                yield "", decode_leniently(payload, self)
         _check_size(len(buffer))
         if not data and buffer.strip() != b"]":
             raise Unavailable("the stream was cut before its end")
 
 
-class AwsEventStream(Payloads):
-    _PRELUDE = struct.Struct(">III")
-    _CHECKSUM = struct.Struct(">I")
+_read_prelude, _read_checksum = struct.Struct(">III").unpack_from, struct.Struct(">I").unpack_from
 
+
+class AwsEventStream(Mender):
     def __init__(self) -> None:
         self._partial = bytearray()
         self._needed = 12
@@ -180,22 +176,24 @@ class AwsEventStream(Payloads):
         if len(self._partial) < self._needed:
             return
         data, start, last_headers = bytes(self._partial), 0, None
-        self._needed = 12
-        while len(data) - start >= 12:
-            size, header_size, checksum = self._PRELUDE.unpack_from(data, start)
-            if crc32(data[start : start + 8]) != checksum or size < header_size + 16:
+        self._needed, available = 12, len(data)
+        while available - start >= 12:
+            size, header_size, checksum = _read_prelude(data, start)
+            end = start + size
+            # A whole frame's checksum covers its prelude too.
+            if size < header_size + 16 or (end > available and crc32(data[start : start + 8]) != checksum):
                 raise Unavailable("a stream frame is damaged")
-            if (end := start + size) > len(data):
+            if end > available:
                 _check_size(size)
                 self._needed = size
                 break
-            if crc32(data[start : end - 4]) != self._CHECKSUM.unpack_from(data, end - 4)[0]:
+            if crc32(data[start : end - 4]) != _read_checksum(data, end - 4)[0]:
                 raise Unavailable("a stream frame fails its checksum")
             payload_start = start + 12 + header_size
             if (raw_headers := data[start + 12 : payload_start]) != last_headers:
                 headers, last_headers = _frame_headers(raw_headers), raw_headers
                 name = headers.get(":event-type", "") if headers.get(":message-type", "event") == "event" else None
-            payload = self.lenient(data[payload_start : end - 4] or b"{}")
+            payload = decode_leniently(data[payload_start : end - 4] or b"{}", self)
             if name is None:
                 error = {"code": headers.get(":exception-type") or headers.get(":error-code")}
                 details = payload if type(payload) is dict else {}

@@ -1,12 +1,12 @@
-"""Turns a plan's paths into closures, once."""
+"""Turns a plan's paths into functions, once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
-from llmvendor.plan.types import Each, Location, Path, Route
-
-Visit = Callable[[Any, Any, Any], None]
-"""Called with a selected value, and two arguments that are passed along untouched."""
+from llmvendor.executor.codegen import Code
+from llmvendor.plan.types import Condition, Each, Location, Path, Route
 
 
 def container(value: Any, location: Location, last: type) -> Any:
@@ -28,101 +28,92 @@ def put(value: Any, location: Location, item: Any) -> None:
     container(value, location[:-1], dict)[location[-1]] = item
 
 
-def _each(step: Each, visit: Visit) -> Visit:
-    """Every test is a comparison: a field that an item lacks is None."""
-    groups = [
-        [
-            (
-                test.field[0],
-                getter(test.field[1:]) if test.field[1:] else None,
-                test.value,
-                test.test in ("==", "lacks"),
-            )
-            for test in group
-        ]
-        for group in step.where
-    ] or [[]]
+def _step(code: Code, step: str | int, value: str, tests: list[str], is_object: bool) -> str:
+    """Adds the tests that make a step safe to take, and returns the expression that takes it."""
+    if is_object and isinstance(step, str):
+        return f"{value}.get({code.bind(step)})"
+    owner, evaluated = code.kept(value)
+    if isinstance(step, str):
+        tests.append(f"type({evaluated}) is dict")
+        return f"{owner}.get({code.bind(step)})"
+    tests.append(f"type({evaluated}) is list")
+    tests.append(owner if step in (0, -1) else f"len({owner}) > {code.bind(max(step, -step - 1))}")
+    return f"{owner}[{code.bind(step)}]"
 
-    def run(value: Any, first: Any, second: Any) -> None:
-        for item in value if type(value) is list else (value,) if step.where and type(value) is dict else ():
-            for tests in groups:
-                for field, further, wanted, equal in tests:
-                    found = item.get(field) if type(item) is dict else None
-                    if ((further(found) if further else found) == wanted) is not equal:
-                        break
+
+def _reach(code: Code, location: Location, value: str, is_object: bool = False) -> str:
+    """An expression for the value at a location, or None."""
+    tests: list[str] = []
+    for position, step in enumerate(location):
+        value = _step(code, step, value, tests, is_object and not position)
+    return f"({value} if {' and '.join(tests)} else None)" if tests else value
+
+
+def _holds(code: Code, condition: Condition, item: str) -> str:
+    """Every test is a comparison: a field that an item lacks is null."""
+    comparison = "==" if condition.test in ("==", "lacks") else "!="
+    return f"{_reach(code, condition.field, item)} {comparison} {code.bind(condition.value)}"
+
+
+@contextmanager
+def selecting(code: Code, route: Route, value: str, is_object: bool = False, kind: type | None = None) -> Iterator[str]:
+    """What is written inside runs for each value of the kind that the route selects, and never for a null.
+
+    Yields the value's variable.
+    """
+    with code.scope():
+        tests: list[str] = []
+        for step in route:
+            if isinstance(step, Each):
+                if tests:
+                    code.enter(f"if {' and '.join(tests)}")
+                (items, evaluated), value = code.kept(value), code.variable()
+                if step.where:
+                    code.enter(f"if type({evaluated}) in {code.bind((list, dict))}")
+                    code.enter(f"for {value} in {items} if type({items}) is list else ({items},)")
                 else:
-                    if item is not None:
-                        visit(item, first, second)
-                    break
-
-    return run
-
-
-def _step(step: Any, visit: Visit) -> Visit:
-    def field(value: Any, first: Any, second: Any) -> None:
-        if type(value) is dict and (child := value.get(step)) is not None:
-            visit(child, first, second)
-
-    def item(value: Any, first: Any, second: Any) -> None:
-        if type(value) is list and len(value) >= needed and (child := value[step]) is not None:
-            visit(child, first, second)
-
-    if type(step) is not int:
-        return field
-    needed = step + 1 if step >= 0 else -step
-    return item
-
-
-def descend(route: Route, visit: Visit) -> Visit:
-    """Visits every value that a route selects, except nulls."""
-    for step in reversed(route):
-        visit = _each(step, visit) if isinstance(step, Each) else _step(step, visit)
-    return visit
-
-
-def _selector(path: Path, only_first: bool) -> Callable[[Any], Any]:
-    routes = []
-    for route in path:
-        plain = next((index for index, step in enumerate(route) if isinstance(step, Each)), len(route))
-        rest = descend(route[plain:], lambda value, found, _: found.append(value)) if route[plain:] else None
-        routes.append((route[:plain], rest))
-
-    def select(root: Any) -> Any:
-        found: list[Any] = []
-        for steps, rest in routes:
-            value = root
-            for step in steps:
-                if type(value) is dict:
-                    value = value.get(step)
-                elif type(value) is list and type(step) is int and -len(value) <= step < len(value):
-                    value = value[step]
-                else:
-                    break
+                    code.enter(f"if type({evaluated}) is list")
+                    code.enter(f"for {value} in {items}")
+                groups = [" and ".join(_holds(code, test, value) for test in group) or "True" for group in step.where]
+                tests = [f"({' or '.join(groups)})"] if groups else []
             else:
-                if value is None:
-                    continue
-                if rest:
-                    rest(value, found, None)
-                elif only_first and value and not found:
-                    return value
-                else:
-                    found.append(value)
-        if only_first:
-            return next(filter(None, found), found[0]) if found else None
-        return found
+                value = _step(code, step, value, tests, is_object)
+            is_object = False
+        value, evaluated = code.kept(value)
+        tests.append(f"type({evaluated}) is {code.bind(kind)}" if kind else f"({evaluated}) is not None")
+        code.enter(f"if {' and '.join(tests)}")
+        yield value
 
+
+def choose(code: Code, path: Path, value: str, is_object: bool = False) -> str:
+    """Writes the search for the first value that is not empty, else the first, else None. Returns its variable."""
+    best = code.variable()
+    opening = tuple(step for step in path[0] if not isinstance(step, Each)) if path else ()
+    starts_plain = path[:1] == (opening,)
+    code.add(f"{best} = {_reach(code, opening, value, is_object) if starts_plain else None}")
+    for route in path[starts_plain:]:
+        with code.scope(f"if not {best}"), selecting(code, route, value, is_object) as found:
+            code.add(f"if {best} is None or {found} and not {best}: {best} = {found}")
+    return best
+
+
+@lru_cache(maxsize=512)
+def every(path: Path, kind: type | None = None) -> Callable[[Any], list[Any]]:
+    """All the values that a path selects, or those of one kind."""
+    code = Code("root")
+    code.add("found = []")
+    for route in path:
+        with selecting(code, route, "root", kind=kind) as value:
+            code.add(f"found.append({value})")
+    select: Callable[[Any], list[Any]] = code.function("found")
     return select
 
 
-def every(path: Path) -> Callable[[Any], list[Any]]:
-    return _selector(path, False)
-
-
+@lru_cache(maxsize=512)
 def first(path: Path) -> Callable[[Any], Any]:
-    """The first value that is not empty, else the first, else None."""
-    if len(path) == 1 and len(path[0]) == 1 and type(name := path[0][0]) is str:
-        return lambda value: value.get(name) if type(value) is dict else None
-    return _selector(path, True)
+    code = Code("root")
+    select: Callable[[Any], Any] = code.function(choose(code, path, "root"))
+    return select
 
 
 def getter(location: Location) -> Callable[[Any], Any]:

@@ -31,7 +31,7 @@ class Binding(Struct, frozen=True):
 
 
 class Program:
-    """A plan as closures. It holds no key, so connections share it."""
+    """A plan as functions. It holds no key, so connections share it."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
@@ -64,12 +64,6 @@ _program = lru_cache(maxsize=128)(Program)
 
 
 class Session:
-    transport: Transport | None = None
-    """None unless connected."""
-    gate: Gate | None = None
-    signer: Signer | None = None
-    last_error: LLMError | None = None
-
     def __init__(
         self, plan: Plan, supplier: Callable[[], str] | None, store: str | None, transport: Transport | None
     ) -> None:
@@ -77,6 +71,11 @@ class Session:
         self.program = _program(plan)
         self.credentials = Credentials(plan, supplier)
         self.meter: Meter | None = None
+        self.transport: Transport | None = None
+        """None unless connected."""
+        self.gate: Gate | None = None
+        self.signer: Signer | None = None
+        self.last_error: LLMError | None = None
         self._store = store
         self._own_transport = transport
 

@@ -6,11 +6,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from llmvendor.descriptor.jsonpath import loops_in
 from llmvendor.descriptor.structure import MISSING_PART
 from llmvendor.descriptor.tree import Element
 from llmvendor.lowering.definition import Definition
 from llmvendor.lowering.reading import Reading
 from llmvendor.plan.types import Each, Fold, OnEvent, StreamRules
+
+MAX_DEPTH = 12
+"""With the loops of a key's path, this is all the nesting that Python allows the executor."""
 
 
 def apply_stream(vendor: Definition, element: Element, reading: Reading) -> None:
@@ -39,16 +43,21 @@ def apply_stream(vendor: Definition, element: Element, reading: Reading) -> None
             reading.findings.add(MISSING_PART, element.span(), f"<stream> has no {part}", help)
 
 
-def _rules(parent: Element, reading: Reading) -> tuple[Fold, ...]:
-    return tuple(_rule(element, reading) for element in parent.children)
+def _rules(parent: Element, reading: Reading, depth: int = 0) -> tuple[Fold, ...]:
+    return tuple(_rule(element, reading, depth + 1) for element in parent.children)
 
 
-def _rule(element: Element, reading: Reading) -> Fold:
+def _rule(element: Element, reading: Reading, depth: int) -> Fold:
     action: Any = element.name
     path = reading.path(element, "from") or ((),)
     if len(path) > 1:
         reading.misfit(element.value_span("from"), "a stream rule takes one path", "write a rule for each alternative")
     source = path[0]
+    if (depth := depth + loops_in(source)) > MAX_DEPTH:
+        message = f"this rule is more than {MAX_DEPTH} deep, counting each rule, [*] and filter on the way"
+        reading.misfit(element.span(), message, "reach the field with one longer path")
+        reading.damaged.add(action)
+        return Fold(action)
     if action == "emit":
         return Fold(action, source, emit=element.get("as"))  # type: ignore[arg-type]
     if "to" in element.attributes:
@@ -61,4 +70,6 @@ def _rule(element: Element, reading: Reading) -> Fold:
         reading.misfit(element.span(), f"<{action}> needs a field to write to", 'add to="…", ending in a name')
     emit: Any = element.get("emit") or None
     key, identity, start = (reading.path(element, name) for name in ("key", "id", "start"))
-    return Fold(action, source, target, emit, element.flag("json"), key, identity, start, _rules(element, reading))
+    return Fold(
+        action, source, target, emit, element.flag("json"), key, identity, start, _rules(element, reading, depth)
+    )
