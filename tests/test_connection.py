@@ -16,6 +16,8 @@ import trustme
 
 import llmvendor
 from llmvendor import Unavailable
+from llmvendor.executor.asynchronous import Engine
+from llmvendor.executor.polling import SelectorPoll
 from server import RESET, STALL, Reply, Server
 from support import KEY, chat, chat_stream, connect, delta, descriptor, eventually, run_python, streamed
 
@@ -87,7 +89,10 @@ def test_threads_and_views_get_their_own_answers(server):
     assert server.connections <= 16
 
 
-def test_tasks_get_their_own_answers_on_one_loop_after_another(server):
+@pytest.mark.parametrize("make_poll", [Engine.make_poll, SelectorPoll], ids=["native", "selector"])
+def test_tasks_get_their_own_answers_on_one_loop_after_another(server, monkeypatch, make_poll):
+    monkeypatch.setattr(Engine, "make_poll", staticmethod(make_poll))
+
     async def wave(llm):
         for _ in range(3):
             answers = await asyncio.gather(*(llm.acomplete(str(n)) for n in range(50)))

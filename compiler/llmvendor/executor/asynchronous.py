@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import selectors
+import select
 from collections.abc import Callable
 from contextlib import suppress
 from math import inf
@@ -12,10 +12,12 @@ from typing import Any
 
 import pycurl
 
+from llmvendor.executor.polling import SelectorPoll, SelectPoll, watcher
 from llmvendor.executor.runtime import Runtime, Signal, T
-from llmvendor.executor.transport import Address, BlockingExchange, CurlExchange, CurlTransport, Exchange, SelectPoll
+from llmvendor.executor.transport import Address, BlockingExchange, CurlExchange, CurlTransport, Exchange
 
 _MOST_IDLE = 256
+_MOST_READY = 256
 
 
 def _wake(waiter: asyncio.Future[None]) -> None:
@@ -39,8 +41,18 @@ class _LoopSignal:
 
 
 class _SharedExchange(CurlExchange):
-    engine: Engine
-    waiter: asyncio.Future[None] | None = None
+    def __init__(self, connect_timeout: float, engine: Engine) -> None:
+        super().__init__(connect_timeout)
+        self.engine = engine
+        self.waiter: asyncio.Future[None] | None = None
+        arrived, chunks = engine.arrived, self.chunks
+
+        def write(chunk: bytes) -> None:
+            if not chunks:
+                arrived.append(self)
+            chunks.append(chunk)
+
+        self.curl.setopt(pycurl.WRITEFUNCTION, write)
 
     async def advance(self, until: float | None) -> None:
         loop = self.engine.loop
@@ -71,50 +83,32 @@ class _ThreadedExchange(BlockingExchange):
 
 
 class Engine:
-    """One loop's transfers. The loop watches a selector of ours, which is far cheaper than watching each socket."""
+    """One loop's transfers. The loop watches one poller of ours, which is far cheaper than watching each socket."""
+
+    make_poll: Any = staticmethod(getattr(select, "epoll", SelectorPoll))
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
-        self._selector = selector = selectors.DefaultSelector()
-        loop.add_reader(selector.fileno(), self._drive)
+        self._poll = self.make_poll()
+        loop.add_reader(self._poll.fileno(), self._drive)
         self._multi = pycurl.CurlMulti()
+        self._multi.setopt(pycurl.M_SOCKETFUNCTION, watcher(self._poll))
+        self._multi.setopt(pycurl.M_MAXCONNECTS, _MOST_IDLE)
         self._active: dict[pycurl.Curl, _SharedExchange] = {}
         self._idle: list[_SharedExchange] = []
         self._timer: asyncio.TimerHandle | None = None
         self._due = inf
         self._retired = False
-        self._arrived: list[_SharedExchange] = []
-
-        def watch(wanted: int, socket: int, *_: Any) -> None:
-            if socket in watched:
-                watched.remove(socket)
-                selector.unregister(socket)
-            if pycurl.POLL_IN <= wanted <= pycurl.POLL_INOUT:  # These equal the selectors' own masks.
-                watched.add(socket)
-                selector.register(socket, wanted)
-
-        watched: set[int] = set()
-        self._multi.setopt(pycurl.M_SOCKETFUNCTION, watch)
-        self._multi.setopt(pycurl.M_MAXCONNECTS, _MOST_IDLE)
+        self.arrived: list[_SharedExchange] = []
 
     def send(self, connect_timeout: float, address: Address, body: bytes, timeout: float) -> Exchange:
-        if self._idle:
-            exchange = self._idle.pop()
-        else:
-            exchange = _SharedExchange(connect_timeout)
-            exchange.engine = self
-            arrived, chunks = self._arrived, exchange.chunks
-
-            def write(chunk: bytes) -> None:
-                if not chunks:
-                    arrived.append(exchange)
-                chunks.append(chunk)
-
-            exchange.curl.setopt(pycurl.WRITEFUNCTION, write)
+        exchange = self._idle.pop() if self._idle else _SharedExchange(connect_timeout, self)
         exchange.prepare(address, body, timeout)
         self._active[exchange.curl] = exchange
         self._multi.add_handle(exchange.curl)
-        if self._due > 0:
+        if len(self._active) == 1:  # Several are cheaper to start together, on the loop's next turn.
+            self._attend_to_timeouts()
+        elif self._due > 0:
             self._schedule(0)
         return exchange
 
@@ -127,13 +121,19 @@ class Engine:
 
     def _on_timer(self) -> None:
         self._due, self._timer = inf, None
+        self._attend_to_timeouts()
+
+    def _attend_to_timeouts(self) -> None:
         self._multi.socket_action(pycurl.SOCKET_TIMEOUT, 0)
-        self._drive()
+        self._collect()
 
     def _drive(self) -> None:
-        multi, arrived = self._multi, self._arrived
-        for key, _ in self._selector.select(0):
-            multi.socket_action(key.fd, 0)
+        for socket, _ in self._poll.poll(0, _MOST_READY):
+            self._multi.socket_action(socket, 0)
+        self._collect()
+
+    def _collect(self) -> None:
+        multi, arrived = self._multi, self.arrived
         _, succeeded, failed = multi.info_read()
         for curl in succeeded:
             arrived.append(exchange := self._active[curl])
@@ -168,15 +168,15 @@ class Engine:
             self._close_if_idle()
 
     def _close_if_idle(self) -> None:
-        if self._active or self._selector.get_map() is None:
+        if self._active or self._multi.closed:
             return
         if self._timer:
             self._timer.cancel()
-        self.loop.remove_reader(self._selector.fileno())
+        self.loop.remove_reader(self._poll.fileno())
         while self._idle:
             self._idle.pop().curl.close()
         self._multi.close()
-        self._selector.close()
+        self._poll.close()
 
 
 class AsyncioRuntime(Runtime):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import select
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Protocol
@@ -12,6 +13,7 @@ from weakref import WeakSet
 import pycurl
 
 from llmvendor.errors import Unavailable
+from llmvendor.executor.polling import SelectPoll, watcher
 from llmvendor.forking import on_fork
 from llmvendor.plan.urls import is_loopback
 
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 
 MAX_REPLY_BYTES = 256 << 20
 _BATCH_BYTES = 1 << 20
+_SMALL_BUFFER, _LARGE_BUFFER = 16 << 10, 128 << 10
+"""Each handle keeps its upload buffer, and a request that does not fit takes several writes."""
 _MOST_IDLE = 64
 _TIMER = ((pycurl.SOCKET_TIMEOUT, 0),)
 _PERMANENT = (pycurl.E_PEER_FAILED_VERIFICATION, pycurl.E_SSL_CACERT_BADFILE, pycurl.E_URL_MALFORMAT)
@@ -68,14 +72,14 @@ class Transport(Protocol):
 class CurlExchange:
     """An easy handle, used for one exchange after another."""
 
-    finished = False
-    ended = False
-    """libcurl is done, though bytes may wait to be read."""
-    failure: Unavailable | None = None
-    _address: Address | None = None
-    _received = 0
-
     def __init__(self, connect_timeout: float) -> None:
+        self.finished = False
+        self.ended = False
+        """libcurl is done, though bytes may wait to be read."""
+        self.failure: Unavailable | None = None
+        self._address: Address | None = None
+        self._settings = 0, 0
+        self._received = 0
         self.chunks: list[bytes] = []
         self._header_lines: list[bytes] = []
         self.curl = curl = pycurl.Curl()
@@ -83,7 +87,7 @@ class CurlExchange:
         curl.setopt(pycurl.HEADERFUNCTION, self._header_lines.append)
         self._sends = sends = [0]
 
-        def before_sending(*_: object) -> int:
+        def before_sending(_ip: str, _local_ip: str, _port: int, _local_port: int) -> int:
             """libcurl would send again by itself when a reused connection dies, past every limit and count."""
             sends[0] += 1
             return pycurl.PREREQFUNC_OK if sends[0] == 1 else pycurl.PREREQFUNC_ABORT
@@ -107,7 +111,11 @@ class CurlExchange:
         self._received = self._sends[0] = 0
         self._header_lines.clear()
         curl.setopt(pycurl.POSTFIELDS, body)
-        curl.setopt(pycurl.TIMEOUT_MS, int(timeout * 1000) + 1)
+        settings = int(timeout * 1000) + 1, _SMALL_BUFFER if len(body) < _SMALL_BUFFER - 2048 else _LARGE_BUFFER
+        if settings != self._settings:
+            self._settings = settings
+            curl.setopt(pycurl.TIMEOUT_MS, settings[0])
+            curl.setopt(pycurl.UPLOAD_BUFFERSIZE, settings[1])
 
     def _aim(self, address: Address) -> None:
         curl = self.curl
@@ -179,51 +187,28 @@ def _too_large() -> Unavailable:
     return Unavailable(f"the reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MiB", retryable=False)
 
 
-class SelectPoll:
-    """poll() for Windows. Elsewhere select() will not do, as it cannot take a descriptor above 1023."""
-
-    def __init__(self) -> None:
-        self._sockets: dict[int, int] = {}
-        self.register, self.unregister = self._sockets.__setitem__, self._sockets.__delitem__
-
-    def poll(self, milliseconds: float) -> list[tuple[int, int]]:
-        sockets = list(self._sockets.items())
-        reading, writing = ([socket for socket, wanted in sockets if wanted & _EVENTS[bit]] for bit in (1, 2))
-        ready = select.select(reading, writing, writing, milliseconds / 1000) if reading or writing else ()
-        return [(socket, 0) for group in ready for socket in group]
-
-
-_EVENTS = (0, 1, 4, 5)
-"""poll()'s flags for libcurl's none, in, out and both."""
-
-
 class BlockingExchange(CurlExchange):
     """Has a multi handle of its own, which keeps its connection. Curl.perform() would hold back Ctrl-C."""
 
-    pool: CurlTransport | None = None
     make_poll: Any = staticmethod(getattr(select, "poll", SelectPoll))
 
     def __init__(self, connect_timeout: float) -> None:
         super().__init__(connect_timeout)
-        self._poll = poll = self.make_poll()
+        self.pool: CurlTransport | None = None
+        self._poll = self.make_poll()
         self._multi = pycurl.CurlMulti()
+        self._multi.setopt(pycurl.M_SOCKETFUNCTION, watcher(self._poll))
 
-        def watch(wanted: int, socket: int, _multi: object, _data: object) -> None:
-            poll.register(socket, _EVENTS[wanted % pycurl.POLL_REMOVE])
-            if wanted == pycurl.POLL_REMOVE:
-                poll.unregister(socket)
-
-        self._multi.setopt(pycurl.M_SOCKETFUNCTION, watch)
-
-    def start(self) -> None:
+    def start(self, pool: CurlTransport) -> None:
+        self.pool = pool
         self._multi.add_handle(self.curl)
-        self._act(())
+        self._act(_TIMER)
 
     def _act(self, ready: Sequence[tuple[int, int]]) -> None:
         for socket, _ in ready or _TIMER:
             if not self._multi.socket_action(socket, 0)[1]:
                 failed = self._multi.info_read()[2]
-                self.end(*(failed[0][1:] if failed else ()))
+                self.end(*failed[0][1:]) if failed else self.end()
                 return
 
     def _milliseconds(self, until: float | None) -> float:
@@ -240,12 +225,7 @@ class BlockingExchange(CurlExchange):
             return
         self._multi.remove_handle(self.curl)
         self.chunks.clear()
-        if (
-            pool
-            and self.finished
-            and not pool.closed
-            and len(idle := pool.idle.setdefault(type(self), [])) < _MOST_IDLE
-        ):
+        if pool and self.finished and not pool.closed and len(idle := pool.idle[type(self)]) < _MOST_IDLE:
             idle.append(self)
         else:
             self.curl.close()
@@ -253,11 +233,10 @@ class BlockingExchange(CurlExchange):
 
 
 class CurlTransport:
-    closed = False
-
     def __init__(self, connect_timeout: float) -> None:
+        self.closed = False
         self.connect_timeout = connect_timeout
-        self.idle: dict[type, list[BlockingExchange]] = {}
+        self.idle: dict[type, list[BlockingExchange]] = defaultdict(list)
         self.engines: dict[object, Engine] = {}
         _transports.add(self)
 
@@ -266,12 +245,11 @@ class CurlTransport:
 
     def send_alone(self, kind: type[BlockingExchange], address: Address, body: bytes, timeout: float) -> Exchange:
         try:
-            exchange = self.idle.setdefault(kind, []).pop()
+            exchange = self.idle[kind].pop()
         except IndexError:
             exchange = kind(self.connect_timeout)
         exchange.prepare(address, body, timeout)
-        exchange.pool = self
-        exchange.start()
+        exchange.start(self)
         return exchange
 
     def close(self) -> None:
@@ -294,7 +272,7 @@ def _abandon_inherited() -> None:
             import ctypes
 
             ctypes.pythonapi.Py_IncRef(ctypes.py_object((transport.idle, transport.engines)))
-            transport.idle, transport.engines = {}, {}
+            transport.idle, transport.engines = defaultdict(list), {}
 
 
 on_fork(after_in_child=_abandon_inherited)
