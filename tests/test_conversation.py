@@ -190,6 +190,8 @@ def refused_requests():
         "a Request or a str": None,
         "is not JSON": Request(hello, response_schema="{nope"),
         "valid JSON Schema": Request(hello, response_schema={"type": "strng"}),
+        "schema is not a valid JSON Schema": Request(hello, response_schema={"items": {"pattern": "("}}),
+        "of 't' is not a valid JSON Schema": Request(hello, tools=[Tool("t", "", {"patternProperties": {"(": {}}})]),
         "never fetched": Request(hello, response_schema={"$ref": "http://127.0.0.1:9/schema.json"}),
         "dict of JSON values": Request(hello, response_schema={"enum": [object()]}),
         "name of its own": Request(hello, tools=[WEATHER, WEATHER]),

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any, NoReturn
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
 from msgspec import json
@@ -14,6 +14,9 @@ from llmvendor.errors import InvalidRequest
 from llmvendor.frozen import FrozenSchema, snapshot
 from llmvendor.messages import Schema
 from llmvendor.plan.types import Strict
+
+if TYPE_CHECKING:
+    from jsonschema_rs import Validator
 
 _MAPS = ("properties", "$defs", "definitions", "patternProperties", "dependentSchemas")
 _BRANCHES = ("anyOf", "oneOf", "allOf")
@@ -40,13 +43,22 @@ class Checked:
     def __init__(self, text: bytes | str) -> None:
         import jsonschema_rs
 
+        self._text = text
         self.tree: dict[str, Any] = json.decode(text, type=dict)
-        local = json.decode(text)
+        # Most tools are never called, so the validator waits, unless only building it can show the schema to be sound.
+        if re.search(rb'"\$|"pattern', json.encode(self.tree)) or not jsonschema_rs.meta.is_valid(self.tree):
+            _ = self._validator
+        self.tree.pop("$schema", None)
+
+    @cached_property
+    def _validator(self) -> Validator:
+        import jsonschema_rs
+
+        local = json.decode(self._text)
         for _, node in _walk(local):
             if isinstance(pattern := node.get("pattern"), str):  # Forms that JavaScript or Python take, and Rust not.
                 node["pattern"] = re.sub(r"(\\[wds])-|\\.", _portable_escape, pattern)
-        self._validator = jsonschema_rs.validator_for(local, validate_formats=False, retriever=_no_fetching)
-        self.tree.pop("$schema", None)
+        return jsonschema_rs.validator_for(local, validate_formats=False, retriever=_no_fetching)
 
     def fault(self, value: Any) -> str | None:
         """Which rule a value breaks. Only the schema is quoted, so that the text is safe to log."""
