@@ -1,4 +1,4 @@
-"""Immutability for the few types that cannot be msgspec structs."""
+"""Copies of schemas that cannot change."""
 
 from __future__ import annotations
 
@@ -7,19 +7,11 @@ from typing import Any, NoReturn
 
 from msgspec import json
 
+_encode = json.Encoder().encode
+
 
 def _refuse(self: object, *_: object, **__: object) -> NoReturn:
     raise TypeError("a schema cannot change once it is in a request")
-
-
-class Frozen:
-    __slots__ = ()
-
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError(f"{type(self).__name__} is immutable")
-
-    def __delattr__(self, name: str) -> NoReturn:
-        raise AttributeError(f"{type(self).__name__} is immutable")
 
 
 class _FrozenList(list[Any]):
@@ -67,6 +59,6 @@ def snapshot(schema: Any) -> Any:
     if not isinstance(schema, dict) or type(schema) is FrozenSchema:
         return schema
     try:
-        return _schema_from(json.encode(schema))
+        return _schema_from(_encode(schema))
     except (TypeError, ValueError, RecursionError):
         return schema

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from llmvendor.frozen import Frozen, snapshot
+from llmvendor.frozen import snapshot
 from llmvendor.turn import AssistantTurn
 
 _COLLECTIONS = (list, Iterable)
@@ -38,19 +38,19 @@ class ToolResult(Struct, frozen=True):
 Part = Text | Image | ToolResult
 
 
-class User(Frozen):
+class User:
     """A user turn. A `str` stands for a `Text`."""
 
-    __slots__ = ("_encoded", "parts")
-    parts: tuple[Part, ...]
+    __slots__ = ("_encoded", "_given")
     _encoded: tuple[object, object, bytes]
     """Unset, or the last encoding of this turn, after the encoder and the calls that it answered."""
 
     def __init__(self, *parts: Part | str) -> None:
-        if len(parts) == 1 and type(parts[0]) is str:
-            _set_parts(self, (Text(parts[0]),))
-        else:
-            _set_parts(self, tuple([Text(part) if isinstance(part, str) else part for part in parts]))
+        self._given = parts
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return tuple([Text(part) if isinstance(part, str) else part for part in self._given])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, User) and self.parts == other.parts
@@ -65,14 +65,10 @@ class User(Frozen):
         return f"User({', '.join(map(repr, self.parts))})"
 
 
-# The slots' own setters get past Frozen, at half the cost of object.__setattr__.
-_set_parts = vars(User)["parts"].__set__
-remember_encoding = vars(User)["_encoded"].__set__
-
 Turn = User | AssistantTurn
 
 
-class Tool(Struct, frozen=True):
+class Tool(Struct, frozen=True, cache_hash=True):
     name: str
     description: str
     input_schema: Schema

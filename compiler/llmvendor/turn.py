@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Raw, Struct, json
 
 from llmvendor.errors import InvalidRequest
-from llmvendor.frozen import Frozen
 
 TURN_FORMAT = 1
 
@@ -41,7 +40,7 @@ class _Stored(_Version):
     rejected: bool
 
 
-class AssistantTurn(Frozen):
+class AssistantTurn:
     """An answer as the vendor needs it back, signatures included. Append it to a request's turns as it is."""
 
     __slots__ = ("_data",)
@@ -80,10 +79,7 @@ class AssistantTurn(Frozen):
         return f"<AssistantTurn in the {self._data.dialect} dialect>"
 
 
-_set_data = vars(AssistantTurn)["_data"].__set__
-
-
 def make_turn(data: TurnData) -> AssistantTurn:
     turn = object.__new__(AssistantTurn)
-    _set_data(turn, data)
+    turn._data = data
     return turn

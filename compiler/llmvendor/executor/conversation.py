@@ -9,13 +9,14 @@ from msgspec import json
 
 from llmvendor.errors import InvalidRequest
 from llmvendor.executor.fill import Fill, filler
-from llmvendor.messages import Image, Part, Text, ToolResult, Turn, User, remember_encoding
+from llmvendor.messages import Image, Part, Text, ToolResult, Turn, User
 from llmvendor.plan.template import FRAGMENT_HOLES
 from llmvendor.plan.types import Fragment, Plan
 from llmvendor.turn import AssistantTurn, TurnData
 
 MEDIA_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 _NOT_RUN = "This call was invalid or incomplete, so it was not run."
+_UNQUOTED = slice(1, -1)
 _encode = json.Encoder().encode
 
 
@@ -54,25 +55,23 @@ class ConversationEncoder:
         self._around_text = self._message([], [Text(mark)]).split(mark.encode())
 
     def encode(self, turns: Sequence[Turn]) -> bytes:
-        messages, around_text = [], self._around_text
+        messages, around_text, dialect = [], self._around_text, self._dialect
         calling: TurnData | None = None
         for turn in turns:
             if type(turn) is User:
-                parts = turn.parts
-                if calling is None and len(parts) == 1 and type(only := parts[0]) is Text and type(only.text) is str:
-                    messages.append(_encode(only.text)[1:-1].join(around_text))
+                if calling is None and len(given := turn._given) == 1 and type(only := given[0]) is str:
+                    messages.append(_encode(only)[_UNQUOTED].join(around_text))
                     continue
                 known = getattr(turn, "_encoded", None)
                 if known is None or known[0] is not self or known[1] is not calling:
-                    known = self, calling, self._user(parts, calling)
-                    remember_encoding(turn, known)
+                    known = turn._encoded = self, calling, self._user(turn.parts, calling)
                 messages.append(known[2])
                 calling = None
             elif type(turn) is AssistantTurn:
                 if calling is not None:
                     raise _unanswered(calling.calls[0].id)
                 data = turn._data
-                if data.dialect != self._dialect:
+                if data.dialect != dialect:
                     raise InvalidRequest(
                         f"an assistant turn is in the {data.dialect} dialect, and this connection speaks "
                         f"{self._dialect}: a conversation cannot move between dialects"
@@ -90,7 +89,7 @@ class ConversationEncoder:
         return b",".join(messages)
 
     def text_turn(self, text: str) -> bytes:
-        return _encode(text)[1:-1].join(self._around_text)
+        return _encode(text)[_UNQUOTED].join(self._around_text)
 
     def _user(self, parts: tuple[Part, ...], calling: TurnData | None) -> bytes:
         if not parts:

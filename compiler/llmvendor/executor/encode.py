@@ -96,7 +96,7 @@ class Encoder:
         tokens = body_size + _FRAMING_TOKENS
         if isinstance(request, Request):
             for turn in request.turns:
-                for part in turn.parts if type(turn) is User else ():
+                for part in turn._given if type(turn) is User else ():
                     if type(part) is Image:
                         tokens += self._rules.image_tokens - len(part.data) * 4 // 3
         return tokens + _TOOL_PROMPT_TOKENS if encoded.expected.tools or encoded.expected.answer else tokens

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, NoReturn
 
 from msgspec import json
-
-from llmvendor.frozen import Frozen
 
 HOLE = re.compile(r"%(\w*)%")
 
@@ -33,7 +31,7 @@ LIST_HOLES = frozenset({"messages", "parts", "images", "tools", "items"})
 """These stand in an array, and put any number of items there."""
 
 
-class Template(Frozen):
+class Template:
     """A JSON value, held as text so that it cannot change."""
 
     __slots__ = ("text",)
@@ -41,6 +39,11 @@ class Template(Frozen):
 
     def __init__(self, tree: Any) -> None:
         object.__setattr__(self, "text", json.encode(tree))
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError("a Template is immutable")
+
+    __delattr__ = __setattr__
 
     def tree(self) -> Any:
         return json.decode(self.text)
