@@ -14,6 +14,7 @@ from llmvendor.descriptor.structure import DUPLICATE, MISSING_PART
 from llmvendor.descriptor.xml import TOO_LARGE
 from llmvendor.diagnostic import Diagnostic
 from llmvendor.errors import ConfigError
+from llmvendor.files import read_up_to
 from llmvendor.lint.checks import run_checks
 from llmvendor.lint.findings import MAX_FINDINGS, Findings, TooManyFindings
 from llmvendor.lint.settings import Settings, SettingsFinder
@@ -55,8 +56,7 @@ class Analysis(Struct):
 def read_source(path: StrPath) -> Source:
     label = os.fspath(path)
     try:
-        with open(label, "rb") as file:
-            return Source(label, file.read(MAX_FILE_BYTES + 1), label)
+        return Source(label, read_up_to(label, MAX_FILE_BYTES), label)
     except (OSError, ValueError) as error:
         raise ConfigError(f"cannot read {label}: {getattr(error, 'strerror', error)}") from None
 

@@ -1,13 +1,23 @@
-"""Writes several files, all or none."""
+"""Reads a file up to a limit, and writes several files, all or none."""
 
 import os
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
+
+_USUAL_BYTES = 1 << 16
+
+
+def read_up_to(path: str | os.PathLike[str], limit: int) -> bytes:
+    """One byte more than the limit shows a file that is too large. Asking for it all at once would allocate it all."""
+    with open(path, "rb") as file:
+        start = file.read(_USUAL_BYTES)
+        return start + file.read(limit + 1 - _USUAL_BYTES) if len(start) == _USUAL_BYTES else start
 
 
 def write_all(contents: Mapping[str, bytes | None]) -> None:
     """None removes a file. Each is replaced in one step, and those already replaced are put back if one fails."""
+    import shutil
+
     staged: dict[str, str | None] = {}
     originals: dict[str, bytes | None] = {}
     try:

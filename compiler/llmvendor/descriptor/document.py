@@ -12,6 +12,7 @@ from llmvendor.descriptor.source import MAX_FILE_BYTES, Source, Span
 from llmvendor.descriptor.structure import BAD_VALUE, UNKNOWN_NAME
 from llmvendor.descriptor.tree import Element
 from llmvendor.descriptor.xml import TOO_LARGE, parse
+from llmvendor.files import read_up_to
 from llmvendor.lint import secrets
 from llmvendor.lint.findings import Findings
 from llmvendor.lint.masking import KEY_SHAPE
@@ -173,8 +174,7 @@ class Document:
             elif not os.path.isfile(real):
                 problem = "was not found"
             else:
-                with open(real, "rb") as file:
-                    source = self._edited.get(path) or Source(path, file.read(MAX_FILE_BYTES + 1), path)
+                source = self._edited.get(path) or Source(path, read_up_to(real, MAX_FILE_BYTES), path)
                 self._count(len(source.text))
                 if _LOOKS_LIKE_XML.match(source.text) and (
                     path.lower().endswith((".xml", ".inc")) or parse(source, Findings(), True)

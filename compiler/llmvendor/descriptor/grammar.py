@@ -16,6 +16,7 @@ from llmvendor.lint.findings import Findings
 
 XSD_PATH = os.path.join(os.path.dirname(llmvendor.schemas.__file__), "llm.xsd")
 _NUMBERS = {"xs:integer": r"[+-]?[0-9]{1,20}", "xs:decimal": r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"}
+_compiled = cache(re.compile)
 
 
 class ValueType(Struct):
@@ -29,7 +30,7 @@ class ValueType(Struct):
     def accepts(self, value: str) -> bool:
         if self.choices:
             return value in self.choices
-        if self.pattern and not re.fullmatch(self.pattern, value):
+        if self.pattern and not _compiled(self.pattern).fullmatch(value):
             return False
         return self.least is None or self.most is None or self.least <= float(value) <= self.most
 

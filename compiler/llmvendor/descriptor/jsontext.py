@@ -102,6 +102,7 @@ class _Parser:
         self.values: dict[Location, tuple[int, int]] = {}
         self.keys: dict[Location, tuple[int, int]] = {}
         self.sound = True
+        self._tokens = _TOKEN.finditer(text)
         self._kind = self._token = ""
         self._start = self._end = self._previous_end = self._inserted = 0
 
@@ -117,7 +118,7 @@ class _Parser:
 
     def _advance(self) -> None:
         self._previous_end = self._end
-        while found := _TOKEN.match(self._text, self._end):
+        for found in self._tokens:
             self._kind = kind = found.lastgroup or "end"
             self._token = found[kind]
             self._start, self._end = found.span(kind)

@@ -121,8 +121,9 @@ class Api(Struct, dict=True):
         elif not forms:
             yield Fault("type", location, kinds_of(shape), shape)
         elif kind == "array":
+            items = self.step(shape, 0) or ()
             for index, item in enumerate(value):
-                yield from self.faults(item, self.step(shape, 0) or (), (*location, index), snake_case)
+                yield from self.faults(item, items, (*location, index), snake_case)
         elif not hole and not any(form.allows(value) for form in forms):
             yield Fault("value", location, tuple(allowed for form in forms for allowed in form.values))
         elif kind in ("integer", "number") and out_of_range(value, forms[0].min, forms[0].max):
@@ -140,7 +141,12 @@ class Api(Struct, dict=True):
                     Fault("value", (*location, tag), tuple(dict.fromkeys(v for form in forms for v in form.values)))
                 ]
             records = matching or records
-        return min((list(self._record_faults(value, record, location, snake_case)) for record in records), key=len)
+        attempts = []
+        for record in records:
+            if not (faults := list(self._record_faults(value, record, location, snake_case))):
+                return []
+            attempts.append(faults)
+        return min(attempts, key=len)
 
     def _record_faults(
         self, value: dict[str, Any], record: Record, location: Location, snake_case: bool
@@ -164,6 +170,8 @@ def out_of_range(value: float, least: float | None, most: float | None) -> bool:
 
 
 def camel_case(name: str) -> str:
+    if "_" not in name:
+        return name
     first, *others = name.split("_")
     return first + "".join(word[:1].upper() + word[1:] for word in others)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 MASK = "********"
 
@@ -24,6 +25,7 @@ _STAND_IN = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def names_a_secret(name: str) -> bool:
     return len(name) < 100 and _SECRET_NAME.fullmatch(name) is not None and not _NOT_SECRET.search(name)
 

@@ -68,10 +68,20 @@ def squashed(word: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _closest(word: str, choices: tuple[str, ...], cutoff: float) -> str | None:
-    from difflib import get_close_matches
-
     by_spelling = {squashed(choice): choice for choice in choices}
     spelling = squashed(word)
-    swapped = [other for other in by_spelling if len(other) > 2 and sorted(other) == sorted(spelling)]
-    matches = [spelling] if spelling in by_spelling else swapped or get_close_matches(spelling, by_spelling, 1, cutoff)
+    if spelling in by_spelling:
+        return by_spelling[spelling]
+    # Characters that the word lacks cannot match, which rules most choices out far sooner than difflib does.
+    shared = dict.fromkeys(map(ord, spelling))
+    near = [
+        other
+        for other in by_spelling
+        if 2 * (len(other) - len(other.translate(shared))) / (len(other) + len(spelling)) >= cutoff
+    ]
+    swapped = [other for other in near if len(other) > 2 and sorted(other) == sorted(spelling)]
+    if not (matches := swapped) and near:
+        from difflib import get_close_matches
+
+        matches = get_close_matches(spelling, near, 1, cutoff)
     return by_spelling[matches[0]] if matches else None

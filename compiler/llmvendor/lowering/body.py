@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from llmvendor.plan.template import holes_in
 from llmvendor.plan.types import Location
 
 MISSING: Any = object()
+_CONTAINERS = (dict, list)
 
 
 class Body(Struct):
@@ -45,16 +45,24 @@ def with_value(tree: Any, location: Location, value: Any) -> Any:
     return {key: item for key, item in changed.items() if item is not MISSING}
 
 
-def leaves(tree: Any, location: Location = ()) -> Iterator[tuple[Location, Any]]:
-    if isinstance(tree, dict | list):
-        for step, item in tree.items() if isinstance(tree, dict) else enumerate(tree):
-            yield from leaves(item, (*location, step))
-    else:
-        yield location, tree
+def leaves(tree: Any, location: Location = ()) -> list[tuple[Location, Any]]:
+    if not isinstance(tree, _CONTAINERS):
+        return [(location, tree)]
+    found = []
+    for step, item in tree.items() if isinstance(tree, dict) else enumerate(tree):
+        if isinstance(item, _CONTAINERS):
+            found += leaves(item, (*location, step))
+        else:
+            found.append(((*location, step), item))
+    return found
 
 
 def hole_location(tree: Any, hole: str) -> Location | None:
-    return next((location for location, value in leaves(tree) if value == f"%{hole}%"), None)
+    wanted = f"%{hole}%"
+    for location, value in leaves(tree):
+        if value == wanted:
+            return location
+    return None
 
 
 def canonical(tree: Any, keep_order: bool = False) -> Any:

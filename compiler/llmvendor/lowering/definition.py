@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -74,7 +73,7 @@ class Definition(Struct):
     errors: ErrorRules = ErrorRules()
 
     def derive(self) -> Definition:
-        copies: dict[str, Any] = {name: copy(getattr(self, name)) for name in _MAPPINGS}
+        copies: dict[str, Any] = {name: getattr(self, name).copy() for name in _MAPPINGS}
         return replace(self, **copies)
 
     def listed(self, attribute: str) -> list[str]:

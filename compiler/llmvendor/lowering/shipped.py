@@ -73,20 +73,21 @@ def _texts() -> dict[str, str]:
     return {name: read_data(f"{name}.xml").decode() for name in vendor_names()}
 
 
+@lru_cache(maxsize=1024)
+def _literal_ends(pattern: str) -> tuple[str, str]:
+    return pattern.replace("[", "*").split("*")[0], pattern.replace("]", "*").split("*")[-1]
+
+
 def fits(text: str, pattern: str) -> bool:
-    """The longest literal part rules most patterns out without compiling them."""
-    if not any(mark in pattern for mark in "*["):
-        return text == pattern
-    return (
-        pattern.replace("[", "*").split("*")[0] in text
-        and pattern.replace("]", "*").split("*")[-1] in text
-        and fnmatchcase(text, pattern)
-    )
+    """A pattern's literal ends rule most texts out without compiling it."""
+    start, end = _literal_ends(pattern)
+    return text.startswith(start) and text.endswith(end) and (text == pattern or fnmatchcase(text, pattern))
 
 
 @lru_cache(maxsize=1024)
 def vendors_by(attribute: str, text: str) -> list[str]:
-    return [name for name, patterns in listing(attribute).items() if any(fits(text, pattern) for pattern in patterns)]
+    names = [name for name, patterns in listing(attribute).items() for pattern in patterns if fits(text, pattern)]
+    return list(dict.fromkeys(names))
 
 
 def vendors_at(host: str) -> list[str]:

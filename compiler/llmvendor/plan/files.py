@@ -12,6 +12,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from llmvendor.errors import ConfigError
+from llmvendor.files import read_up_to
 from llmvendor.plan.template import Template
 from llmvendor.plan.types import PLAN_FORMAT, Plan
 
@@ -30,8 +31,7 @@ def seal(plan: Plan) -> Plan:
 def load_plan(path: str | os.PathLike[str]) -> Plan:
     """Reads a compiled plan. Raises ConfigError if it is missing, damaged or of a newer format."""
     try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_PLAN_BYTES + 1)
+        data = read_up_to(path, MAX_PLAN_BYTES)
     except (OSError, ValueError) as error:
         raise ConfigError(f"cannot read the plan {path}: {getattr(error, 'strerror', error)}") from None
     if len(data) > MAX_PLAN_BYTES:

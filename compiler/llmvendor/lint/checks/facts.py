@@ -50,8 +50,11 @@ def check(resolved: Resolved, part: Part) -> set[Location]:
     """Returns the places that a fact has accepted or reported. A provider's facts come before its family's."""
     settled: set[Location] = set()
     snake_case = "snakecase" in resolved.vendor.api
+    fields = {camel_case(key) if snake_case else key for key in part.tree} if isinstance(part.tree, dict) else None
     for fact in reversed(resolved.vendor.field_facts):
-        for route in filter(None, fact.routes):
+        for route in fact.routes:
+            if not route or (fields is not None and route[0] not in fields):
+                continue
             for location, value in _matches(part.tree, route, snake_case):
                 if (
                     location not in settled

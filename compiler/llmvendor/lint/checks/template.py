@@ -11,7 +11,7 @@ from llmvendor.lint.rule import Rule, closest
 from llmvendor.lowering.body import MISSING, hole_location, leaves, value_at
 from llmvendor.lowering.build import fixed_model
 from llmvendor.lowering.resolve import Resolved
-from llmvendor.plan.template import holes_in
+from llmvendor.plan.template import HOLE, holes_in
 from llmvendor.plan.types import Location
 
 FOREIGN_PLACEHOLDER = Rule(
@@ -100,11 +100,9 @@ def _check_placeholders(resolved: Resolved, text: JsonText) -> None:
     holes, inherited = holes_in(text.tree), resolved.vendor.inherited_template
     meant = set()
     for location, value in leaves(text.tree):
-        for found in (
-            FOREIGN.finditer(re.sub(r"%(\w*)%", lambda hole: "\0" if hole[1] else "%", value))
-            if isinstance(value, str)
-            else ()
-        ):
+        if not isinstance(value, str) or value.isalnum():
+            continue
+        for found in FOREIGN.finditer(HOLE.sub(lambda hole: "\0" if hole[1] else "%", value)):
             name = found[found.lastindex or 0]
             hole = _MEANS.get(name.lower().replace("_", "").rpartition(".")[2])
             has_real = hole in holes or (hole in ("input", "messages") and bool({"input", "messages"} & set(holes)))
