@@ -10,14 +10,16 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from types import SimpleNamespace
 
 import pytest
 
 import llmvendor
 from llmvendor import CostCeilingReached, RateLimited, Usage
-from llmvendor.limits import policy
+from llmvendor.limits import policy, stores
 from llmvendor.limits.budget import read_budget
 from llmvendor.limits.gate import scope_of
 from llmvendor.limits.pricing import cost_of, worst_cost
@@ -249,6 +251,18 @@ def test_namespaces_keep_budgets_apart(server, limited, monkeypatch):
     plan, url = llmvendor.compile_file(limited('costceiling="10"')), os.environ["LLMVENDOR_STORE"]
     llmvendor.connect(plan, store=f"{url}?namespace=staging").interact("hi")
     assert [read_budget(plan, each).spent for each in (f"{url}?namespace=staging", url)] == [0.05, 0]
+
+
+def test_redis_checks_what_a_process_remembers(redis_url, monkeypatch):
+    def spend(ledger, now):
+        policy.charge(ledger, now, 1)
+        return ledger.spent["total"], now
+
+    one, other = (stores.open_store(f"{redis_url}?namespace=remembered") for _ in range(2))
+    assert [store.change("key", spend)[0] for store in (one, one, other, one, other, other)] == [1, 2, 3, 4, 5, 6]
+    before_suspension = time.monotonic() - 3600
+    monkeypatch.setattr(stores, "time", SimpleNamespace(monotonic=lambda: before_suspension))
+    assert other.change("key", spend) == (7, pytest.approx(time.time(), abs=60))
 
 
 def test_the_default_store_is_in_the_state_folder(server, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """The rules of the limits, as pure changes to a ledger. A store only has to apply one atomically."""
 
 import time
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -38,7 +39,12 @@ class Denial(Struct, frozen=True):
 
 
 def periods(now: float) -> dict[str, str]:
-    year, month, day = time.gmtime(now)[:3]
+    return _periods_on(now // 86_400)
+
+
+@lru_cache(maxsize=1)
+def _periods_on(day_number: float) -> dict[str, str]:
+    year, month, day = time.gmtime(day_number * 86_400)[:3]
     return {"total": "total", "month": f"{year}-{month:02}", "day": f"{year}-{month:02}-{day:02}"}
 
 

@@ -118,6 +118,8 @@ class RedisStore:
         except ImportError:
             raise NotConfigured("a Redis store needs the redis package: install llmvendor[redis]") from None
         self._prefix = f"llmvendor:{namespace}:"
+        self._last_seen: dict[str, tuple[bytes, float]] = {}
+        """Each ledger, and the store's clock less ours. Starting from these saves a round trip when they still hold."""
         timeouts = {"socket_timeout": _PATIENCE_SECONDS, "socket_connect_timeout": _PATIENCE_SECONDS}
         self._client: Any = redis.Redis.from_url(url, retry=Retry(NoBackoff(), 0), **timeouts)
 
@@ -125,22 +127,29 @@ class RedisStore:
         from redis import RedisError
 
         key = self._prefix + key
+        stored, ahead = self._last_seen.get(key, (b"", 0.0))
+        guessed_time = now = time.monotonic() + ahead
         try:
-            seconds, microseconds, stored = self._client.eval(_READ, 1, key)
             while True:
-                ledger, result = _apply(stored, int(seconds) + int(microseconds) / 1e6, change)
-                if not (newer := self._client.eval(_SWAP, 1, key, stored, ledger)):
+                ledger, result = _apply(stored, now, change)
+                seconds, microseconds, *newer = self._client.eval(_SWAP, 1, key, stored, ledger, guessed_time)
+                guessed_time, now = -1, int(seconds) + int(microseconds) / 1e6
+                if not newer:
+                    self._last_seen[key] = ledger, now - time.monotonic()
                     return result
-                seconds, microseconds, stored = newer
+                [stored] = newer
         except (RedisError, TypeError) as error:
             failure = type(error).__name__  # Its text may quote the URL's password.
         raise StoreUnavailable(f"the Redis limit store cannot be used ({failure})", False)
 
 
-_READ = "local now = redis.call('TIME') return {now[1], now[2], redis.call('GET', KEYS[1]) or ''}"
-_SWAP = f"""
-if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then {_READ} end
+_SWAP = """
+local now, stored, guessed_time = redis.call('TIME'), redis.call('GET', KEYS[1]) or '', tonumber(ARGV[3])
+if stored ~= ARGV[1] or (guessed_time >= 0 and math.abs(now[1] + now[2] / 1e6 - guessed_time) > 0.05) then
+  return {now[1], now[2], stored}
+end
 redis.call('SET', KEYS[1], ARGV[2])
+return now
 """
 
 
