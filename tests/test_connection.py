@@ -176,6 +176,15 @@ def test_an_idle_stream_times_out_but_a_finished_one_does_not(server, name):
         assert INTERFACES[name](llm).text == "a"
 
 
+@pytest.mark.parametrize("name", ["stream", "astream"])
+def test_each_piece_puts_the_idle_timeout_off(server, name):
+    steady = [chunk for _ in range(15) for chunk in (delta("a"), 0.1)]
+    with connect(server.answer([*steady, *chat_stream()], [*steady, STALL]), attributes='idletimeout="1"') as llm:
+        assert INTERFACES[name](llm).text == "a" * 15
+        with pytest.raises(Unavailable, match="idle"):
+            INTERFACES[name](llm)
+
+
 @every_interface
 def test_faults_are_retried(server, call):
     server.answer(Reply({}, 429, {"retry-after": "0.6"}), [RESET], chat())

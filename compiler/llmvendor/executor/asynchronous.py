@@ -20,11 +20,6 @@ _MOST_IDLE = 256
 _MOST_READY = 256
 
 
-def _wake(waiter: asyncio.Future[None]) -> None:
-    if not waiter.done():
-        waiter.set_result(None)
-
-
 class _LoopSignal:
     def __init__(self) -> None:
         self._loop, self._event = asyncio.get_running_loop(), asyncio.Event()
@@ -44,7 +39,9 @@ class _SharedExchange(CurlExchange):
     def __init__(self, connect_timeout: float, engine: Engine) -> None:
         super().__init__(connect_timeout)
         self.engine = engine
-        self.waiter: asyncio.Future[None] | None = None
+        self._waiter: asyncio.Future[None] | None = None
+        self._alarm: asyncio.TimerHandle | None = None
+        self._alarm_at = inf
         arrived, chunks = engine.arrived, self.chunks
 
         def write(chunk: bytes) -> None:
@@ -56,15 +53,29 @@ class _SharedExchange(CurlExchange):
 
     async def advance(self, until: float | None) -> None:
         loop = self.engine.loop
-        self.waiter = waiter = loop.create_future()
-        timer = loop.call_later(until - monotonic(), _wake, waiter) if until else None
-        try:
-            await waiter
-        finally:
-            if timer:
-                timer.cancel()
+        # A stream puts its deadline off with every piece. An earlier alarm will do, as the reader then waits again.
+        if until and until < self._alarm_at:
+            self._cancel_alarm()
+            self._alarm_at, self._alarm = until, loop.call_later(until - monotonic(), self._ring)
+        self._waiter = loop.create_future()
+        await self._waiter
+
+    def wake(self) -> None:
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
+
+    def _ring(self) -> None:
+        self._cancel_alarm()
+        self.wake()
+
+    def _cancel_alarm(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+            self._alarm_at, self._alarm = inf, None
 
     def close(self) -> None:
+        self._cancel_alarm()
+        self._waiter = None
         self.engine.release(self)
 
 
@@ -142,16 +153,14 @@ class Engine:
             arrived.append(exchange := self._active[curl])
             exchange.end(code, message)
         for exchange in arrived:
-            if exchange.waiter:
-                _wake(exchange.waiter)
+            exchange.wake()
         arrived.clear()
         self._schedule(multi.timeout())
 
     def release(self, exchange: _SharedExchange) -> None:
         self._multi.remove_handle(exchange.curl)
         del self._active[exchange.curl]
-        exchange.chunks.clear()
-        exchange.waiter = None
+        exchange.empty()
         if len(self._idle) < _MOST_IDLE:
             self._idle.append(exchange)
         else:

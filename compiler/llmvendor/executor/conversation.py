@@ -1,7 +1,6 @@
 """Encodes turns as the vendor's messages, and refuses a conversation that no vendor would take."""
 
 import os
-from binascii import b2a_base64
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
@@ -146,7 +145,7 @@ class ConversationEncoder:
     def _image(self, image: Image) -> bytes:
         media_type = image.media_type.lower()
         values = {
-            "data": b'"%b"' % b2a_base64(image.data, newline=False),
+            "data": _encode(image.data),  # As base64.
             "mediatype": _encode(media_type),
             "format": _encode(media_type.removeprefix("image/")),
         }

@@ -130,6 +130,12 @@ class CurlExchange:
             curl.setopt(pycurl.CAINFO, os.fsencode(os.environ.get("SSL_CERT_FILE") or certifi.where()))
         self._address = address
 
+    def empty(self) -> None:
+        """An idle handle must not hold on to a large request or reply."""
+        self.chunks.clear()
+        if self._settings[1] == _LARGE_BUFFER:
+            self.curl.setopt(pycurl.POSTFIELDS, b"")
+
     def end(self, code: int = 0, message: str = "") -> None:
         self.ended = True
         if self._sends[0] > 1:
@@ -224,7 +230,7 @@ class BlockingExchange(CurlExchange):
         if self.curl.closed or self._multi.closed:  # The garbage collector came to the handles first.
             return
         self._multi.remove_handle(self.curl)
-        self.chunks.clear()
+        self.empty()
         if pool and self.finished and not pool.closed and len(idle := pool.idle[type(self)]) < _MOST_IDLE:
             idle.append(self)
         else:
