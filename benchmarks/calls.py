@@ -19,6 +19,7 @@ ROWS = {
     "small": "small call, µs",
     "large": "200 turns and 20 tools, µs",
     "event": "stream event, µs",
+    "paced": "event that arrives alone, µs",
     "tasks": "async call among 64 tasks, µs",
     "memory": "peak memory, MB",
 }

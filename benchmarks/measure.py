@@ -8,7 +8,7 @@ import sys
 import time
 
 from clients import CLIENTS
-from workloads import ANSWER, EVENTS, LARGE, SMALL, pieces
+from workloads import ANSWER, EVENTS, LARGE, PACED_EVENTS, SLOW, SMALL, pieces
 
 TASKS = 64
 
@@ -19,7 +19,7 @@ def checked(text, expected=ANSWER):
 
 
 def microseconds(batch, units_a_call=1):
-    """The least of five batches of about 40 ms each."""
+    """The least of five batches, each of about 40 ms on the clock."""
 
     def timed(calls):
         start = time.process_time()
@@ -27,8 +27,10 @@ def microseconds(batch, units_a_call=1):
         return (time.process_time() - start) / calls
 
     batch(1)
-    calls = max(1, int(0.04 / timed(2)))
-    return min(timed(calls) for _ in range(5 if calls > 1 else 2)) / units_a_call * 1e6
+    start = time.perf_counter()
+    batch(2)
+    calls = max(1, int(0.08 / (time.perf_counter() - start)))
+    return min(timed(calls) for _ in range(5 if calls > 1 else 3)) / units_a_call * 1e6
 
 
 def warm(client):
@@ -38,6 +40,7 @@ def warm(client):
         "small": ("call", small, ANSWER, 1),
         "large": ("call", large, ANSWER, 1),
         "event": ("stream", small, streamed, EVENTS),
+        "paced": ("stream", client.prepare(*SLOW), "".join(pieces(PACED_EVENTS)).strip(), PACED_EVENTS),
     }
     for name, (method, prepared, expected, units) in jobs.items():
         if call := getattr(client, method):

@@ -1,6 +1,7 @@
 """A loopback server with ready-made replies in four dialects: python server.py [CERTIFICATE]
 
 It prints its port. A path may start with /events/N, /arguments/BYTES or /paced/N to choose another stream.
+A prompt that says "slowly" gets its events a millisecond apart.
 """
 
 import asyncio
@@ -14,7 +15,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from workloads import ANSWER, EVENTS, pieces
+from workloads import ANSWER, EVENTS, PACED_EVENTS, pieces
 
 
 def encoded(value: Any) -> bytes:
@@ -116,7 +117,7 @@ def stream_events(family: str, kind: str, size: int) -> Iterator[bytes]:
 
 
 @cache
-def reply(path: str, flagged: bool) -> list[bytes]:
+def reply(path: str, flagged: bool, slowly: bool) -> list[bytes]:
     """What to write, with a pause between the items."""
     family = (
         "anthropic"
@@ -132,7 +133,8 @@ def reply(path: str, flagged: bool) -> list[bytes]:
         return [
             b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
         ]
-    kind, size = found.groups() if (found := re.match(r"/(events|arguments|paced)/(\d+)", path)) else ("events", EVENTS)
+    usual = ("paced", PACED_EVENTS) if slowly else ("events", EVENTS)
+    kind, size = found.groups() if (found := re.match(r"/(events|arguments|paced)/(\d+)", path)) else usual
     content_type = b"application/vnd.amazon.eventstream" if family == "bedrock" else b"text/event-stream"
     head = b"HTTP/1.1 200 OK\r\nContent-Type: %b\r\nTransfer-Encoding: chunked\r\n\r\n" % content_type
     writes = [
@@ -147,7 +149,8 @@ async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
         while True:
             head = (await reader.readuntil(b"\r\n\r\n")).decode()
             body = await reader.readexactly(int(head.lower().partition("content-length:")[2].split()[0]))
-            writes = reply(head.split()[1], b'"stream":true' in body or b'"stream": true' in body)
+            flagged = b'"stream":true' in body or b'"stream": true' in body
+            writes = reply(head.split()[1], flagged, b"slowly" in body)
             for data in writes:
                 writer.write(data)
                 await writer.drain()

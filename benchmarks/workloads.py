@@ -2,6 +2,7 @@
 
 ANSWER = "A short answer."
 EVENTS = 2000
+PACED_EVENTS = 100
 FAMILIES = ("openai", "anthropic", "google", "bedrock")
 MODELS = {
     "openai": "gpt-5.5",
@@ -24,6 +25,7 @@ SCHEMA = {
 Turns = list[tuple[str, str]]
 Tools = list[tuple[str, str]]
 SMALL: tuple[Turns, Tools] = [("user", "Answer briefly.")], []
+SLOW: tuple[Turns, Tools] = [("user", "Answer slowly.")], []
 LARGE: tuple[Turns, Tools] = (
     [("assistant" if n % 2 else "user", f"Message {n}: " + "words that fill a sentence " * 7) for n in range(201)],
     [(f"action_{n}", f"Performs action {n}.") for n in range(20)],
