@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 MAX_REPLY_BYTES = 256 << 20
 _BATCH_BYTES = 1 << 20
-_SMALL_BUFFER, _LARGE_BUFFER = 16 << 10, 128 << 10
+_BATCH_CHUNKS = 256
+_SMALL_BUFFER, _LARGE_BUFFER = 16 << 10, 64 << 10
 """Each handle keeps its upload buffer, and a request that does not fit takes several writes."""
 _MOST_IDLE = 64
 _TIMER = ((pycurl.SOCKET_TIMEOUT, 0),)
@@ -156,16 +157,16 @@ class CurlExchange:
             await self.advance(give_up)
         if not chunks and self.failure:
             raise self.failure
-        data = b"".join(chunks)
-        chunks.clear()
-        self.finished = self.ended and not self.failure
+        data = b"".join(chunks[:_BATCH_CHUNKS])
+        del chunks[:_BATCH_CHUNKS]
+        self.finished = self.ended and not self.failure and not chunks
         self._received += len(data)
         if self._received > MAX_REPLY_BYTES:
             raise _too_large()
         return data
 
     def _has_batch(self) -> bool:
-        return len(self.chunks) > 256 or sum(map(len, self.chunks)) > _BATCH_BYTES
+        return len(self.chunks) > _BATCH_CHUNKS or sum(map(len, self.chunks)) > _BATCH_BYTES
 
     async def advance(self, until: float | None) -> None:
         """Waits until libcurl may have made progress."""
