@@ -381,10 +381,31 @@ MISTAKES = {
         template('{"inferenceConfig": {"topP": ⟦2⟧}, "messages": "%messages%"}', BEDROCK),
         gemini('"generation_config": {"top_p": ⟦7⟧}'),
         gemini('"systemInstruction": ⟦"Be brief."⟧'),
+        fields('"temperature": ⟦0.5⟧, "thinking": {"type": "enabled", "budget_tokens": 2000}', CLAUDE),
+        fields('"top_p": ⟦0.5⟧', CLAUDE, more='<param name="thinking" value="adaptive"/>'),
+        llm('<param name="thinking" value="adaptive"/><param name="temperature" value="⟦0⟧"/>', CLAUDE),
+        llm(
+            '<set at="inferenceConfig.temperature">⟦0⟧</set><param name="thinking" value="adaptive"/>'
+            '<models><model name="us.anthropic.claude-sonnet-4-6"/></models>',
+            BEDROCK,
+        ),
     ],
     "unsupported-field": [
         fields('"⟦system⟧": "Be brief."'),
         fields('"⟦betas⟧": []', CLAUDE),
+        fields('"temperature": 0.5, "⟦top_p⟧": 0.9', CLAUDE, "claude-haiku-4-5"),
+        fields('"⟦top_k⟧": 5', CLAUDE, more='<set at="thinking">{"type": "adaptive"}</set>'),
+        gemini(
+            '"generationConfig": {"⟦responseSchema⟧": {}, "responseJsonSchema": {}, "responseMimeType": "application/json"}'
+        ),
+        fields('"⟦top_logprobs⟧": 2, "logprobs": false'),
+        "?" + fields('"⟦parallel_tool_calls⟧": false'),
+        "?" + gemini('"generation_config": {"⟦response_schema⟧": {"type": "STRING"}}'),
+        llm(
+            '<param name="reasoning_effort" value="low"/>'
+            '<set at="generationConfig.thinkingConfig.⟦thinkingBudget⟧">0</set>',
+            'type="google"',
+        ),
         fields('"⟦max_tokens⟧": 100', model="gpt-5.5"),
         fields('"⟦max_completion_tokens⟧": 100', 'extends="ollama"'),
         fields('"⟦max_completion_tokens⟧": 100', 'extends="mistral"'),
@@ -464,6 +485,18 @@ MISTAKES = {
 }
 
 CLEAN = [
+    fields('"temperature": 1.0, "thinking": {"type": "adaptive"}', CLAUDE),
+    fields('"temperature": 0.5, "top_k": 5, "thinking": {"type": "disabled"}', CLAUDE),
+    fields('"top_p": 0.5', CLAUDE, "claude-haiku-4-5"),
+    fields('"top_logprobs": 2, "logprobs": true'),
+    fields('"top_logprobs": null'),
+    fields('"top_logprobs": 2', more='<param name="logprobs" type="boolean">{"logprobs": "%value%"}</param>'),
+    fields('"parallel_tool_calls": false', GATEWAY),
+    llm('<request><tools>{"tools": "%tools%", "parallel_tool_calls": false}</tools></request>'),
+    llm(
+        '<param name="thinking" value="adaptive"/><param name="top_k" type="integer">{"top_k": "%value%"}</param>',
+        CLAUDE,
+    ),
     llm(
         attributes='apikeyref=" env:my_key " global="1" retries="0" xmlns:xsi="urn:x" xsi:noNamespaceSchemaLocation="llm.xsd"'
     ),
@@ -490,7 +523,7 @@ CLEAN = [
         '{"model": "%model%", "instructions": "a", "input": "%input%", "reasoning": {"effort": "low"}}', RESPONSES
     ),
     gemini(
-        '"system_instruction": {"parts": {"text": "a"}}, "generation_config": {"response_schema": {"type": "object"}}'
+        '"system_instruction": {"parts": {"text": "a"}}, "generation_config": {"response_schema": {"type": "object"}, "responseMimeType": "application/json"}'
     ),
     template(
         '{"system": [{"text": "a"}], "additionalModelRequestFields": {"top_k": 1}, "messages": "%messages%"}', BEDROCK

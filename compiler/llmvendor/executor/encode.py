@@ -11,7 +11,7 @@ from llmvendor.executor.conversation import ConversationEncoder, Fragments
 from llmvendor.executor.features import NO_FEATURES, Expected, FeaturePlanner
 from llmvendor.executor.fill import Fill, filler
 from llmvendor.messages import Image, Request, Text, User
-from llmvendor.plan.template import BODY_HOLES, escape, fill_text, overlay
+from llmvendor.plan.template import BODY_HOLES, overlay
 from llmvendor.plan.types import Plan
 from llmvendor.turn import AssistantTurn
 
@@ -149,9 +149,8 @@ class Encoder:
         body = self._rules.body.tree()
         given = json.decode(params or b"{}")
         for param in self._rules.params:
-            value = given.get(param.name, param.value)
-            if value is not None and (value is not False or param.patch.uses("value")):
-                body = overlay(body, _with_value(param.patch.tree(), value))
+            if (patch := param.filled(given.get(param.name, param.value))) is not None:
+                body = overlay(body, patch)
         for kind in (*patches, *["system"] * system, *["streaming"] * streaming):
             if kind != "streaming" or kind in self._fragments.present:
                 template = self._fragments.need(kind, "a system prompt" if kind == "system" else kind).json
@@ -168,13 +167,3 @@ class Encoder:
         if not isinstance(body, str):
             raise InvalidRequest(f"connection {self._name!r} takes no system prompt: its template has its own")
         return f"{body}\n\n%system%"
-
-
-def _with_value(patch: Any, value: Any) -> Any:
-    if isinstance(patch, dict):
-        return {key: _with_value(item, value) for key, item in patch.items()}
-    if isinstance(patch, list):
-        return [_with_value(item, value) for item in patch]
-    if patch == "%value%" and not isinstance(value, str):
-        return value
-    return escape(fill_text(patch, value=str(value))) if isinstance(patch, str) else patch

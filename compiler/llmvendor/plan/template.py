@@ -92,3 +92,14 @@ def overlay(base: Any, patch: Any) -> Any:
     if isinstance(base, dict) and isinstance(patch, dict):
         return base | {key: overlay(base.get(key), value) for key, value in patch.items()}
     return patch + base if isinstance(base, list) and isinstance(patch, list) else patch
+
+
+def fill_value(patch: Any, value: Any) -> Any:
+    """Puts a parameter's value in its patch."""
+    if isinstance(patch, dict):
+        return {key: fill_value(item, value) for key, item in patch.items()}
+    if isinstance(patch, list):
+        return [fill_value(item, value) for item in patch]
+    if patch == "%value%" and not isinstance(value, str):
+        return value
+    return escape(fill_text(patch, value=str(value))) if isinstance(patch, str) else patch

@@ -1,11 +1,11 @@
 """The plan. Every type is frozen and holds only tuples, strings, numbers and other plan types."""
 
 from math import isfinite
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import DecodeError, Meta, Struct, json
 
-from llmvendor.plan.template import Template
+from llmvendor.plan.template import Template, fill_value
 
 PLAN_FORMAT = 1
 
@@ -120,6 +120,12 @@ class Param(_Frozen, frozen=True):
         except DecodeError:
             return text
         return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+
+    def filled(self, value: Scalar) -> Any:
+        """The patch for a value, or None if that value leaves the parameter out."""
+        if value is None or (value is False and not self.patch.uses("value")):
+            return None
+        return fill_value(self.patch.tree(), value)
 
     def fault(self, value: object) -> str | None:
         """What the value should have been, if it is not that."""

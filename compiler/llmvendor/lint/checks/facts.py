@@ -59,6 +59,7 @@ def check(resolved: Resolved, part: Part) -> set[Location]:
                 if (
                     location not in settled
                     and _holds(resolved, fact.element)
+                    and _in_company(resolved, fact.element, part)
                     and _apply(resolved, fact.element, part, location, value)
                 ):
                     settled.add(location)
@@ -84,13 +85,46 @@ def _holds(resolved: Resolved, fact: Element) -> bool:
     return not header or (sent is not None and sent.get("value") == wanted.strip())
 
 
+def _in_company(resolved: Resolved, fact: Element, part: Part) -> bool:
+    """Parameters get the benefit of the doubt, as each call can set or leave out any of them."""
+    beside, without = fact.get("beside"), fact.get("without")
+    if not (beside or without):
+        return True
+    params, fixed = resolved.vendor.params.values(), [part.tree, resolved.body and resolved.body.tree]
+    return (
+        part.kind != "param"
+        and (not beside or _has(resolved, [*fixed, *(param.filled(param.value) for param in params)], beside))
+        and not (without and _has(resolved, [*fixed, *(param.patch.tree() for param in params)], without))
+    )
+
+
+def _has(resolved: Resolved, trees: list[Any], field: str) -> bool:
+    """`field` is a dotted name, and may have after a colon the values that count."""
+    name, _, values = field.partition(":")
+    return any(
+        value is not None and (not values or _spelt(value) in (*values.split(), "%value%"))
+        for tree in trees
+        for _, value in _matches(tree, tuple(name.strip().split(".")), "snakecase" in resolved.vendor.api)
+    )
+
+
+def _spelt(value: Any) -> str:
+    return value if isinstance(value, str) else json.encode(value).decode()
+
+
+def _circumstances(fact: Element) -> str:
+    others = [f' {word} "{fact.get(word).partition(":")[0]}"' for word in ("beside", "without") if fact.get(word)]
+    return "".join(others) + " on this model" * bool(fact.get("models"))
+
+
 def _apply(resolved: Resolved, fact: Element, part: Part, location: Location, value: Any) -> bool:
     treatment, help, name = fact.get("is"), fact.get("help"), path_text(location)
     add, certain = resolved.findings.add, resolved.at_home
     if holes_in(value) and treatment not in ("ignored", "refused"):
         return treatment == "accepted"
-    spelt = value if isinstance(value, str) else json.encode(value).decode()
-    if spelt in fact.words("values") or (value is None and (fact.get("values") or treatment == "deprecated")):
+    spelt = _spelt(value)
+    null_is_fine = fact.attributes.keys() & {"values", "beside", "without"} or treatment == "deprecated"
+    if spelt in fact.words("values") or (value is None and null_is_fine):
         return False
     if treatment == "unreadable":
         if part.kind != "streaming":
@@ -98,12 +132,18 @@ def _apply(resolved: Resolved, fact: Element, part: Part, location: Location, va
             add(FIGHTS_EXECUTOR, part.key_span(location), message, help, certain=certain)
     elif treatment in _VERBS:
         instead = help.removeprefix("write ")
-        message = f'{vendor_title(resolved)} {_VERBS[treatment]} "{name}"' + " on this model" * bool(fact.get("models"))
+        message = f'{vendor_title(resolved)} {_VERBS[treatment]} "{name}"{_circumstances(fact)}'
         fix, certain = instead if instead.isidentifier() else None, certain and treatment != "deprecated"
         add(UNSUPPORTED_FIELD, part.key_span(location), message, help, fix=fix, certain=certain)
         return treatment != "deprecated"  # Its value may be wrong as well.
     elif fault := _value_fault(resolved, fact, value, spelt):
-        add(FIELD_VALUE, part.span(location), f'"{name}" {fault[0]}', help or fault[1], certain=certain)
+        add(
+            FIELD_VALUE,
+            part.span(location),
+            f'"{name}" {fault[0]}{_circumstances(fact)}',
+            help or fault[1],
+            certain=certain,
+        )
     else:
         return treatment == "accepted"
     return True
