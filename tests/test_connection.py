@@ -3,12 +3,14 @@
 import asyncio
 import gzip
 import os
+import resource
 import signal
 import socket
 import ssl
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -17,7 +19,7 @@ import trustme
 import llmvendor
 from llmvendor import Unavailable
 from llmvendor.executor.asynchronous import Engine
-from llmvendor.executor.polling import SelectorPoll
+from llmvendor.executor.polling import EpollOnSelector
 from server import RESET, STALL, Reply, Server
 from support import KEY, chat, chat_stream, connect, delta, descriptor, eventually, run_python, streamed
 
@@ -89,7 +91,7 @@ def test_threads_and_views_get_their_own_answers(server):
     assert server.connections <= 16
 
 
-@pytest.mark.parametrize("make_poll", [Engine.make_poll, SelectorPoll], ids=["native", "selector"])
+@pytest.mark.parametrize("make_poll", [Engine.make_poll, EpollOnSelector], ids=["native", "selector"])
 def test_tasks_get_their_own_answers_on_one_loop_after_another(server, monkeypatch, make_poll):
     monkeypatch.setattr(Engine, "make_poll", staticmethod(make_poll))
 
@@ -103,6 +105,45 @@ def test_tasks_get_their_own_answers_on_one_loop_after_another(server, monkeypat
             asyncio.run(wave(llm))
     assert server.connections <= 150
     eventually(lambda: server.open == 0)
+
+
+def test_a_call_that_fails_at_once_still_lets_other_tasks_run(server):
+    async def main(llm):
+        await llm.acomplete("hi")
+        limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
+        try:
+            for _ in range(3):
+                asyncio.get_running_loop().call_soon((ran := asyncio.Event()).set)
+                with pytest.raises(Unavailable):
+                    await llm.acomplete("hi")
+                assert ran.is_set()
+        finally:
+            resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+    with connect(server.answer(Reply(chat(), headers={"connection": "close"}))) as llm:
+        asyncio.run(main(llm))
+
+
+def test_streams_whose_pieces_came_while_the_loop_was_busy_are_not_idle(server):
+    count, loop_is_busy = 300, threading.Event()
+
+    def reply(_):
+        yield delta("a")
+        loop_is_busy.wait(30)
+        yield from chat_stream("b")
+
+    async def main(llm):
+        tasks = [asyncio.create_task(astreamed(llm, "hi")) for _ in range(count)]
+        while len(server.requests) < count:
+            await asyncio.sleep(0.01)
+        await asyncio.sleep(0.2)
+        loop_is_busy.set()
+        time.sleep(3.2)
+        return [response.text for response in await asyncio.gather(*tasks)]
+
+    with connect(server.answer(reply), attributes='idletimeout="3"') as llm:
+        assert asyncio.run(main(llm)) == ["ab"] * count
 
 
 def test_a_loop_that_cannot_watch_sockets(server):

@@ -12,12 +12,12 @@ from typing import Any
 
 import pycurl
 
-from llmvendor.executor.polling import SelectorPoll, SelectPoll, watcher
+from llmvendor.executor.polling import EpollOnSelector, PollOnSelect, watcher
 from llmvendor.executor.runtime import Runtime, Signal, T
 from llmvendor.executor.transport import Address, BlockingExchange, CurlExchange, CurlTransport, Exchange
 
 _MOST_IDLE = 256
-_MOST_READY = 256
+_SOCKETS_A_TRANSFER = 4
 
 
 class _LoopSignal:
@@ -82,7 +82,7 @@ class _SharedExchange(CurlExchange):
 class _ThreadedExchange(BlockingExchange):
     """For loops that cannot watch sockets, such as the default on Windows. Only the waiting is in a thread."""
 
-    make_poll = SelectPoll
+    make_poll = PollOnSelect
 
     async def advance(self, until: float | None) -> None:
         def wait(milliseconds: float) -> list[tuple[int, int]]:
@@ -96,7 +96,7 @@ class _ThreadedExchange(BlockingExchange):
 class Engine:
     """One loop's transfers. The loop watches one poller of ours, which is far cheaper than watching each socket."""
 
-    make_poll: Any = staticmethod(getattr(select, "epoll", SelectorPoll))
+    make_poll: Any = staticmethod(getattr(select, "epoll", EpollOnSelector))
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
@@ -117,9 +117,11 @@ class Engine:
         exchange.prepare(address, body, timeout)
         self._active[exchange.curl] = exchange
         self._multi.add_handle(exchange.curl)
-        if len(self._active) == 1:  # Several are cheaper to start together, on the loop's next turn.
-            self._attend_to_timeouts()
-        elif self._due > 0:
+        if len(self._active) == 1:
+            # Only the loop may end a transfer. If one could end here, a task that calls in a loop might never yield.
+            running = self._multi.socket_action(pycurl.SOCKET_TIMEOUT, 0)[1]
+            self._schedule(self._multi.timeout() if running else 0)
+        elif self._due > 0:  # Several are cheaper to start together, on the loop's next turn.
             self._schedule(0)
         return exchange
 
@@ -132,19 +134,14 @@ class Engine:
 
     def _on_timer(self) -> None:
         self._due, self._timer = inf, None
-        self._attend_to_timeouts()
-
-    def _attend_to_timeouts(self) -> None:
         self._multi.socket_action(pycurl.SOCKET_TIMEOUT, 0)
-        self._collect()
+        self._drive()
 
     def _drive(self) -> None:
-        for socket, _ in self._poll.poll(0, _MOST_READY):
-            self._multi.socket_action(socket, 0)
-        self._collect()
-
-    def _collect(self) -> None:
         multi, arrived = self._multi, self.arrived
+        # Every ready socket must be read in this turn, or its stream's alarm could find it idle.
+        for socket, _ in self._poll.poll(0, _SOCKETS_A_TRANSFER * (len(self._active) + 1)):
+            multi.socket_action(socket, 0)
         _, succeeded, failed = multi.info_read()
         for curl in succeeded:
             arrived.append(exchange := self._active[curl])

@@ -26,7 +26,7 @@ def watcher(poll: Any) -> Callable[[int, int, object, object], None]:
     return watch
 
 
-class SelectPoll:
+class PollOnSelect:
     """poll() for Windows. Elsewhere select() will not do, as it cannot take a descriptor above 1023."""
 
     def __init__(self) -> None:
@@ -40,8 +40,8 @@ class SelectPoll:
         return [(socket, 0) for group in ready for socket in group]
 
 
-class SelectorPoll:
-    """epoll() for macOS and the BSDs. On Linux the real one costs a fifth as much as a selector."""
+class EpollOnSelector:
+    """epoll() for macOS and the BSDs. Linux uses the real one, as a selector adds much Python to each change."""
 
     def __init__(self) -> None:
         import selectors

@@ -13,7 +13,7 @@ from weakref import WeakSet
 import pycurl
 
 from llmvendor.errors import Unavailable
-from llmvendor.executor.polling import SelectPoll, watcher
+from llmvendor.executor.polling import PollOnSelect, watcher
 from llmvendor.forking import on_fork
 from llmvendor.plan.urls import is_loopback
 
@@ -26,6 +26,7 @@ _BATCH_BYTES = 1 << 20
 _BATCH_CHUNKS = 256
 _SMALL_BUFFER, _LARGE_BUFFER = 16 << 10, 64 << 10
 """Each handle keeps its upload buffer, and a request that does not fit takes several writes."""
+_SMALL_BODY = 14 << 10
 _MOST_IDLE = 64
 _TIMER = ((pycurl.SOCKET_TIMEOUT, 0),)
 _PERMANENT = (pycurl.E_PEER_FAILED_VERIFICATION, pycurl.E_SSL_CACERT_BADFILE, pycurl.E_URL_MALFORMAT)
@@ -79,7 +80,8 @@ class CurlExchange:
         """libcurl is done, though bytes may wait to be read."""
         self.failure: Unavailable | None = None
         self._address: Address | None = None
-        self._settings = 0, 0
+        self._timeout_ms = 0
+        self._body_is_large: bool | None = None
         self._received = 0
         self.chunks: list[bytes] = []
         self._header_lines: list[bytes] = []
@@ -112,11 +114,12 @@ class CurlExchange:
         self._received = self._sends[0] = 0
         self._header_lines.clear()
         curl.setopt(pycurl.POSTFIELDS, body)
-        settings = int(timeout * 1000) + 1, _SMALL_BUFFER if len(body) < _SMALL_BUFFER - 2048 else _LARGE_BUFFER
-        if settings != self._settings:
-            self._settings = settings
-            curl.setopt(pycurl.TIMEOUT_MS, settings[0])
-            curl.setopt(pycurl.UPLOAD_BUFFERSIZE, settings[1])
+        if (milliseconds := int(timeout * 1000) + 1) != self._timeout_ms:
+            self._timeout_ms = milliseconds
+            curl.setopt(pycurl.TIMEOUT_MS, milliseconds)
+        if (large := len(body) > _SMALL_BODY) is not self._body_is_large:
+            self._body_is_large = large
+            curl.setopt(pycurl.UPLOAD_BUFFERSIZE, _LARGE_BUFFER if large else _SMALL_BUFFER)
 
     def _aim(self, address: Address) -> None:
         curl = self.curl
@@ -134,7 +137,7 @@ class CurlExchange:
     def empty(self) -> None:
         """An idle handle must not hold on to a large request or reply."""
         self.chunks.clear()
-        if self._settings[1] == _LARGE_BUFFER:
+        if self._body_is_large:
             self.curl.setopt(pycurl.POSTFIELDS, b"")
 
     def end(self, code: int = 0, message: str = "") -> None:
@@ -157,8 +160,9 @@ class CurlExchange:
             await self.advance(give_up)
         if not chunks and self.failure:
             raise self.failure
-        data = b"".join(chunks[:_BATCH_CHUNKS])
-        del chunks[:_BATCH_CHUNKS]
+        batch = _BATCH_CHUNKS + len(chunks) // 8  # A fixed size would shift a long backlog too many times.
+        data = b"".join(chunks[:batch])
+        del chunks[:batch]
         self.finished = self.ended and not self.failure and not chunks
         self._received += len(data)
         if self._received > MAX_REPLY_BYTES:
@@ -197,7 +201,7 @@ def _too_large() -> Unavailable:
 class BlockingExchange(CurlExchange):
     """Has a multi handle of its own, which keeps its connection. Curl.perform() would hold back Ctrl-C."""
 
-    make_poll: Any = staticmethod(getattr(select, "poll", SelectPoll))
+    make_poll: Any = staticmethod(getattr(select, "poll", PollOnSelect))
 
     def __init__(self, connect_timeout: float) -> None:
         super().__init__(connect_timeout)
@@ -214,8 +218,10 @@ class BlockingExchange(CurlExchange):
     def _act(self, ready: Sequence[tuple[int, int]]) -> None:
         for socket, _ in ready or _TIMER:
             if not self._multi.socket_action(socket, 0)[1]:
-                failed = self._multi.info_read()[2]
-                self.end(*failed[0][1:]) if failed else self.end()
+                if failed := self._multi.info_read()[2]:
+                    self.end(*failed[0][1:])
+                else:
+                    self.end()
                 return
 
     def _milliseconds(self, until: float | None) -> float:
