@@ -56,7 +56,9 @@ def tool_turn(dialect="openai-chat"):
 @pytest.mark.parametrize("choice", ["auto", "none"])
 def test_a_full_request_fits_the_official_sdk(dialect, choice):
     response = tool_turn(dialect)
-    images = [Image(b"pixels", f"image/{kind}") for kind in ("png", "jpeg", "gif", "webp")]
+    images = [
+        Image(type("Subclass", (bytes,), {})(b"pixels"), f"image/{kind}") for kind in ("png", "jpeg", "gif", "webp")
+    ]
     answer = User("And this?", *images, ToolResult(response.tool_calls[0].id, "no such city", is_error=True))
     tools = [WEATHER, Tool("bare", "", {"type": "object"})]
     request = Request([*ASK.turns, response.assistant_turn, answer], "Be brief.", tools, choice, CITY, 100)
@@ -192,6 +194,7 @@ def refused_requests():
         "valid JSON Schema": Request(hello, response_schema={"type": "strng"}),
         "schema is not a valid JSON Schema": Request(hello, response_schema={"items": {"pattern": "("}}),
         "of 't' is not a valid JSON Schema": Request(hello, tools=[Tool("t", "", {"patternProperties": {"(": {}}})]),
+        "of 'deep' is not a valid": Request(hello, tools=[Tool("deep", "", '{"not":' * 300 + "{}" + "}" * 300)]),
         "never fetched": Request(hello, response_schema={"$ref": "http://127.0.0.1:9/schema.json"}),
         "dict of JSON values": Request(hello, response_schema={"enum": [object()]}),
         "name of its own": Request(hello, tools=[WEATHER, WEATHER]),

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 import llmvendor
 from llmvendor.executor.paths import every, first
 from llmvendor.plan.types import Condition, Each
-from support import offline, plan_of, sse, streamed
+from support import WEATHER, delta, offline, plan_of, sse, streamed
 
 NAMES = st.sampled_from("ab")
 SCALARS = st.sampled_from([None, "", "x", 0, 1, False])
@@ -103,3 +103,10 @@ def test_a_plan_that_was_made_too_deep_by_hand():
     plan = plan_of("openai-chat")
     with pytest.raises(llmvendor.ConfigError, match="nested too deeply"):
         offline(replace(plan, reply=replace(plan.reply, text=((Each(),) * 30,))))
+
+
+def test_a_key_that_is_not_a_whole_number_still_joins_a_calls_pieces():
+    calls = [{"index": 0.0, "function": {"name": WEATHER.name, "arguments": part}} for part in ('{"city":', '"Oslo"}')]
+    llm = offline("openai-chat", *(delta(tool_calls=[call]) for call in calls), delta(finish="tool_calls"))[0]
+    response = streamed(llm, llmvendor.Request([llmvendor.User("x")], tools=[WEATHER]))
+    assert [call.arguments for call in response.tool_calls] == [{"city": "Oslo"}]

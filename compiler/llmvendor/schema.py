@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
@@ -37,6 +37,11 @@ def _portable_escape(found: re.Match[str]) -> str:
     return found[1] + r"\-" if found[1] else "$" if found[0] == r"\Z" else found[0]
 
 
+def _is_plain(text: bytes) -> bool:
+    """No $ref or other $ keyword, no regular expression, and too few brackets to be nested too deeply."""
+    return b'"$' not in text and b'"pattern' not in text and text.count(b"{") + text.count(b"[") < 200
+
+
 class Checked:
     """A valid schema and its validator."""
 
@@ -45,13 +50,12 @@ class Checked:
 
         self._text = text
         self.tree: dict[str, Any] = json.decode(text, type=dict)
-        # Most tools are never called, so the validator waits, unless only building it can show the schema to be sound.
-        if re.search(rb'"\$|"pattern', json.encode(self.tree)) or not jsonschema_rs.meta.is_valid(self.tree):
-            _ = self._validator
+        # Most tools are never called, so the validator waits if the metaschema alone shows that it can be built.
+        plain = _is_plain(json.encode(self.tree)) and jsonschema_rs.meta.is_valid(self.tree)
+        self._validator = None if plain else self._build()
         self.tree.pop("$schema", None)
 
-    @cached_property
-    def _validator(self) -> Validator:
+    def _build(self) -> Validator:
         import jsonschema_rs
 
         local = json.decode(self._text)
@@ -63,9 +67,10 @@ class Checked:
     def fault(self, value: Any) -> str | None:
         """Which rule a value breaks. Only the schema is quoted, so that the text is safe to log."""
         try:
-            if self._validator.is_valid(value):
+            validator = self._validator = self._validator or self._build()
+            if validator.is_valid(value):
                 return None
-            error = next(self._validator.iter_errors(value))
+            error = next(validator.iter_errors(value))
         except (ValueError, OverflowError):
             return "it cannot be checked"
         rule = "/".join(map(str, error.schema_path))

@@ -1,6 +1,13 @@
 """Writes the functions that follow a plan's paths and rules, as straight-line Python.
 
 Nothing from a plan is put in the source. Each name, index and value is bound to a variable, so it stays data.
+All the text at content[*].text is found by:
+
+    if type(root) is dict:
+        if type(v1 := root.get(c0)) is list:
+            for v2 in v1:
+                if type(v2) is dict and type(v3 := v2.get(c1)) is c2:
+                    found.append(v3)
 """
 
 from collections.abc import Iterator
@@ -54,7 +61,7 @@ class Code:
     def function(self, result: str = "None") -> Any:
         self.add(f"return {result}")
         try:
-            exec("\n".join(self._lines), self._bound)
+            exec(compile("\n".join(self._lines), "<llmvendor plan>", "exec"), self._bound)
         except SyntaxError:
             raise ConfigError("the plan is damaged: its paths or stream rules are nested too deeply") from None
         return self._bound.pop("follow")

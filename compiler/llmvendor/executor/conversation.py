@@ -145,7 +145,7 @@ class ConversationEncoder:
     def _image(self, image: Image) -> bytes:
         media_type = image.media_type.lower()
         values = {
-            "data": _encode(image.data),  # As base64.
+            "data": _encode(memoryview(image.data)),  # As base64.
             "mediatype": _encode(media_type),
             "format": _encode(media_type.removeprefix("image/")),
         }

@@ -1,8 +1,10 @@
 """Folds stream events into the reply that a blocking call would have got."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
+
+from msgspec import Struct
 
 from llmvendor.executor.codegen import Code
 from llmvendor.executor.framing import decode_leniently
@@ -12,8 +14,16 @@ from llmvendor.plan.types import Fold, Location, StreamRules
 
 Piece = str | Reasoning
 _Object = dict[Any, Any]
-_Slot = tuple[_Object, str, object]
-"""An open item and its id. Its owner is kept too, so that the id() in its address stays unique."""
+_Address = tuple[Any, ...]
+
+
+class _Slot(Struct):
+    """An array item that is still arriving."""
+
+    item: _Object
+    identity: str
+    owner: _Object
+    """Kept, so that the id() in the slot's address stays unique."""
 
 
 class _Growing(list[str]):
@@ -28,7 +38,7 @@ class Folding:
     def __init__(self) -> None:
         self.reply: _Object = {}
         self.pieces: list[Piece] = []
-        self.slots: dict[tuple[Any, ...], _Slot] = {}
+        self.slots: dict[_Address, _Slot] = {}
         self.growing: list[tuple[_Object, str | int, _Growing, bool]] = []
 
     def grow(self, owner: _Object, key: str | int, parse: bool) -> _Growing:
@@ -53,13 +63,21 @@ Handler = Callable[[_Object, _Object, Folding], None]
 @lru_cache(maxsize=128)
 def compile_rules(rules: StreamRules) -> dict[str | None, Handler]:
     """What to do on each named event; under None, on any other."""
-    handlers: dict[str | None, Handler] = {}
-    for name in {None, *(name for on in rules.on for name in on.events)}:
+    for_all = [position for position, on in enumerate(rules.on) if not on.events]
+    named: dict[str | None, set[int]] = {None: set()}
+    for position, on in enumerate(rules.on):
+        for name in on.events:
+            named.setdefault(name, set()).add(position)
+
+    @cache
+    def handler(positions: frozenset[int]) -> Handler:
         code = Code("event, reply, state")
-        applying = [rule for on in rules.on if not on.events or name in on.events for rule in on.rules]
-        _write_rules(code, applying, "event", "reply")
-        handlers[name] = code.function()
-    return handlers
+        for position in sorted([*for_all, *positions]):
+            _write_rules(code, rules.on[position].rules, "event", "reply")
+        written: Handler = code.function()
+        return written
+
+    return {name: handler(frozenset(positions)) for name, positions in named.items()}
 
 
 def _write_rules(code: Code, rules: Iterable[Fold], source: str, target: str) -> None:
@@ -140,7 +158,7 @@ def _write_slot(code: Code, rule: Fold, value: str, target: str) -> str:
     array = code.bind(".".join(map(str, rule.target)))
     code.add(f"address = id({target}), {array}, {key} if type({key}) is int or type({key}) is str else None")
     known = "" if rule.id or rule.start else "state.slots.get(address) or "
-    code.add(f"{item} = ({known}{code.bind(_placer(rule))}({value}, {target}, address, state.slots))[0]")
+    code.add(f"{item} = ({known}{code.bind(_placer(rule))}({value}, {key}, {target}, address, state.slots)).item")
     return item
 
 
@@ -148,20 +166,20 @@ def _placer(rule: Fold) -> Callable[..., _Slot]:
     """A new id under the same key opens a new item."""
     ids_of, starts = every(rule.id), first(rule.start)
 
-    def place(value: Any, target: _Object, address: tuple[Any, ...], slots: dict[tuple[Any, ...], _Slot]) -> _Slot:
-        known, ids = slots.get(address), ids_of(value)
+    def place(value: Any, key: Any, target: _Object, address: _Address, slots: dict[_Address, _Slot]) -> _Slot:
+        slot, ids = slots.get(address), ids_of(value)
         identity = " ".join([str(part) for part in ids if part != ""]) if ids else ""
-        if known and identity and known[1] and identity != known[1]:
+        if slot and identity and slot.identity and identity != slot.identity:
             opens = not rule.start or starts(value)
-            known = slots.get((*address, identity)) or (None if opens else known)
-        elif known and address[-1] is None and not identity and starts(value):
-            known = None
-        if known is None:
+            slot = slots.get((*address, identity)) or (None if opens else slot)
+        elif slot and key is None and not identity and starts(value):
+            slot = None
+        if slot is None:
             container(target, rule.target, list).append(item := dict[str, Any]())
-            known = slots[*address, identity] = item, identity, target
-        elif identity and not known[1]:
-            known = slots[*address, identity] = known[0], identity, target
-        slots[address] = known
-        return known
+            slot = slots[*address, identity] = _Slot(item, identity, target)
+        elif identity and not slot.identity:
+            slot = slots[*address, identity] = _Slot(slot.item, identity, target)
+        slots[address] = slot
+        return slot
 
     return place

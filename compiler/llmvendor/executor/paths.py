@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from llmvendor.executor.codegen import Code
 from llmvendor.plan.types import Condition, Each, Location, Path, Route
@@ -88,10 +88,12 @@ def selecting(code: Code, route: Route, value: str, is_object: bool = False, kin
 def choose(code: Code, path: Path, value: str, is_object: bool = False) -> str:
     """Writes the search for the first value that is not empty, else the first, else None. Returns its variable."""
     best = code.variable()
-    opening = tuple(step for step in path[0] if not isinstance(step, Each)) if path else ()
-    starts_plain = path[:1] == (opening,)
-    code.add(f"{best} = {_reach(code, opening, value, is_object) if starts_plain else None}")
-    for route in path[starts_plain:]:
+    if path and not any(isinstance(step, Each) for step in path[0]):
+        code.add(f"{best} = {_reach(code, cast(Location, path[0]), value, is_object)}")
+        path = path[1:]
+    else:
+        code.add(f"{best} = None")
+    for route in path:
         with code.scope(f"if not {best}"), selecting(code, route, value, is_object) as found:
             code.add(f"if {best} is None or {found} and not {best}: {best} = {found}")
     return best

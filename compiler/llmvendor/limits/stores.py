@@ -1,6 +1,7 @@
 """Where ledgers live. A store has one operation: change a ledger atomically."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -18,6 +19,7 @@ T = TypeVar("T")
 Change = Callable[[Ledger, float], T]
 """Takes the ledger and the store's time. It may run more than once."""
 _PATIENCE_SECONDS = 3
+_CLOCK_LEEWAY_SECONDS = 0.05
 
 
 class Store(Protocol):
@@ -128,12 +130,12 @@ class RedisStore:
 
         key = self._prefix + key
         stored, ahead = self._last_seen.get(key, (b"", 0.0))
-        guessed_time = now = time.monotonic() + ahead
+        now, leeway = time.monotonic() + ahead, _CLOCK_LEEWAY_SECONDS
         try:
             while True:
                 ledger, result = _apply(stored, now, change)
-                seconds, microseconds, *newer = self._client.eval(_SWAP, 1, key, stored, ledger, guessed_time)
-                guessed_time, now = -1, int(seconds) + int(microseconds) / 1e6
+                seconds, microseconds, *newer = self._client.eval(_SWAP, 1, key, stored, ledger, now, leeway)
+                now, leeway = int(seconds) + int(microseconds) / 1e6, sys.maxsize  # This time is the store's own.
                 if not newer:
                     self._last_seen[key] = ledger, now - time.monotonic()
                     return result
@@ -144,8 +146,8 @@ class RedisStore:
 
 
 _SWAP = """
-local now, stored, guessed_time = redis.call('TIME'), redis.call('GET', KEYS[1]) or '', tonumber(ARGV[3])
-if stored ~= ARGV[1] or (guessed_time >= 0 and math.abs(now[1] + now[2] / 1e6 - guessed_time) > 0.05) then
+local now, stored = redis.call('TIME'), redis.call('GET', KEYS[1]) or ''
+if stored ~= ARGV[1] or math.abs(now[1] + now[2] / 1e6 - ARGV[3]) > tonumber(ARGV[4]) then
   return {now[1], now[2], stored}
 end
 redis.call('SET', KEYS[1], ARGV[2])
