@@ -1,15 +1,18 @@
 """Requests, tool loops, structured answers and saved turns."""
 
 import copy
+import gc
 import json
 import pickle
 import typing
+import weakref
 
 import pydantic
 import pytest
 
 import llmvendor
 from llmvendor import AssistantTurn, Image, InvalidOutput, InvalidRequest, Request, Text, Tool, ToolResult, User
+from llmvendor.schema import checked
 from sdk_types import check_request
 from support import CITY, DIALECTS, WEATHER, chat, chat_call, delta, offline, plan_of, sent_body, sse, streamed
 
@@ -393,3 +396,27 @@ def test_calls_with_no_index_or_id_stay_apart():
     calls = [{"id": "", "function": {"name": "get_weather", "arguments": f'{{"city":"{city}"}}'}} for city in "AB"]
     llm, _ = offline("openai-chat", *(delta(tool_calls=[call]) for call in calls), delta(finish="stop"))
     assert [call.arguments["city"] for call in streamed(llm, ASK).tool_calls] == ["A", "B"]
+
+
+def test_strict_mode_counts_over_all_the_schemas_of_a_request():
+    def loose(count):
+        return CITY | {"properties": {f"p{n}": {"type": "string"} for n in range(count)}, "required": []}
+
+    def strict(*counts, answer=None):
+        tools = [Tool(f"t{position}", "d", loose(count)) for position, count in enumerate(counts)]
+        body = sent_body("anthropic", Request([User("x")], tools=tools, response_schema=answer))
+        return ["strict" in tool for tool in body["tools"]]
+
+    assert strict(10, 10, 10, 4, 1) == [True, True, False, True, False]
+    assert strict(4, 10, 10, 10) == [True, True, True, False]
+    assert strict(10, 10, 4, answer=loose(10)) == [True, False, True]
+
+
+def test_schemas_that_never_repeat_are_let_go():
+    llm, first = offline("openai-chat", chat("{}"))[0], None
+    for number in range(60):
+        schema = {"type": "object", "description": f"{number}{'x' * 100_000}"}
+        llm.complete(Request([User("x")], tools=[Tool("t", "", schema)], response_schema=schema))
+        first = first or [weakref.ref(checked(schema, "")), weakref.ref(Tool("t", "", schema).input_schema)]
+    gc.collect()
+    assert [each() for each in first] == [None, None]

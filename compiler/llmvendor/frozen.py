@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Any, NoReturn
 
 from msgspec import json
+
+from llmvendor.caching import cache_by_size
 
 _encode = json.Encoder().encode
 
@@ -38,7 +39,7 @@ class FrozenSchema(_FrozenDict):
         return hash(self.text)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _schema_from, (self.text,)
+        return snapshot, (dict(self),)
 
 
 def _freeze(value: Any) -> Any:
@@ -47,7 +48,7 @@ def _freeze(value: Any) -> Any:
     return _FrozenList(map(_freeze, value)) if isinstance(value, list) else value
 
 
-@lru_cache(maxsize=1024)
+@cache_by_size
 def _schema_from(text: bytes) -> FrozenSchema:
     schema = FrozenSchema(_freeze(json.decode(text)))
     schema.text = text

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
-from msgspec import json
+from msgspec import Struct, json
 
+from llmvendor.caching import cache_by_size
 from llmvendor.errors import InvalidRequest
 from llmvendor.frozen import FrozenSchema, snapshot
 from llmvendor.messages import Schema
@@ -77,7 +77,7 @@ class Checked:
         return error.message if rule.endswith("required") else f"it breaks the rule at #/{rule}"
 
 
-_checked = lru_cache(maxsize=1024)(Checked)
+_checked = cache_by_size(Checked)
 
 
 def checked(schema: Schema, label: str) -> Checked:
@@ -126,11 +126,18 @@ def check_schema(schema: Schema) -> list[str]:
 
 
 def _recursive(tree: dict[str, Any]) -> bool:
-    references = [(pointer + "/", node["$ref"] + "/") for pointer, node in _walk(tree) if "$ref" in node]
-    leads_to = {target: {t for pointer, t in references if pointer.startswith(target)} for _, target in references}
-    while finite := {target for target, others in leads_to.items() if not others}:
-        leads_to = {target: others - finite for target, others in leads_to.items() if others}
-    return bool(leads_to)
+    from graphlib import CycleError, TopologicalSorter
+
+    leads_to: TopologicalSorter[str] = TopologicalSorter()
+    for pointer, node in _walk(tree):
+        while "$ref" in node and pointer:  # Whatever holds a reference leads to its target.
+            leads_to.add(pointer, node["$ref"])
+            pointer = pointer.rpartition("/")[0]
+    try:
+        leads_to.prepare()
+    except CycleError:
+        return True
+    return False
 
 
 def _unsupported(node: dict[str, Any], strict: Strict) -> list[str]:
@@ -144,27 +151,39 @@ def _unsupported(node: dict[str, Any], strict: Strict) -> list[str]:
     ]
 
 
-def enforceable(trees: list[dict[str, Any]], strict: Strict) -> bool:
-    """Whether the vendor's strict mode takes all of these in one request, as they are."""
+class Load(Struct, frozen=True):
+    """What strict mode counts, over all the schemas of one request."""
+
+    optional: int = 0
+    unions: int = 0
+
+    def __add__(self, other: Load) -> Load:
+        return Load(self.optional + other.optional, self.unions + other.unions)
+
+    def fits(self, strict: Strict) -> bool:
+        most_optional = 0 if strict.all_required else strict.max_optional
+        few_optional = most_optional is None or self.optional <= most_optional
+        return few_optional and self.unions <= (strict.max_unions or self.unions)
+
+
+def strict_load(tree: dict[str, Any], strict: Strict) -> Load | None:
+    """None unless the vendor's strict mode takes the schema as it is."""
     optional = unions = 0
-    for tree in trees:
-        if not strict.recursion and _recursive(tree):
-            return False
-        for _, node in _walk(tree):
-            if _unsupported(node, strict) or not _TYPING & node.keys():
-                return False
-            if not _DEFINITION.fullmatch(str(node.get("$ref", "#"))):
-                return False
-            if _is(node, "array") and not isinstance(node.get("items"), dict):
-                return False
-            if _is_object(node):
-                names, required = set(node.get("properties", ())), set(node.get("required", ()))
-                if node.get("additionalProperties") is not False or "properties" not in node or required - names:
-                    return False
-                optional += len(names - required)
-            unions += "anyOf" in node or isinstance(node.get("type"), list)
-    most_optional = 0 if strict.all_required else strict.max_optional
-    return (most_optional is None or optional <= most_optional) and unions <= (strict.max_unions or unions)
+    for _, node in _walk(tree):
+        if _unsupported(node, strict) or not _TYPING & node.keys():
+            return None
+        if not _DEFINITION.fullmatch(str(node.get("$ref", "#"))):
+            return None
+        if _is(node, "array") and not isinstance(node.get("items"), dict):
+            return None
+        if _is_object(node):
+            names, required = set(node.get("properties", ())), set(node.get("required", ()))
+            if node.get("additionalProperties") is not False or "properties" not in node or required - names:
+                return None
+            optional += len(names - required)
+        unions += "anyOf" in node or isinstance(node.get("type"), list)
+    load = Load(optional, unions)
+    return load if load.fits(strict) and (strict.recursion or not _recursive(tree)) else None
 
 
 def _describe(node: dict[str, Any], words: list[str]) -> None:
@@ -174,7 +193,7 @@ def _describe(node: dict[str, Any], words: list[str]) -> None:
 
 
 def made_enforceable(tree: dict[str, Any], strict: Strict) -> dict[str, Any] | None:
-    """A version that strict mode takes and under which a right answer stays possible, if there is one."""
+    """The version nearest to strict mode under which a right answer stays possible, if there is one."""
     fitted: dict[str, Any] = json.decode(json.encode(tree))
     for _, node in list(_walk(fitted)):
         if _SHAPING & node.keys() or (_is_object(node) and {*_BRANCHES, "$ref", "minProperties"} & node.keys()):
@@ -186,7 +205,7 @@ def made_enforceable(tree: dict[str, Any], strict: Strict) -> dict[str, Any] | N
         if "$ref" in node and node.keys() - {"$ref", *_MAPS}:  # Nothing may stand beside a reference.
             node["anyOf"] = [{"$ref": node.pop("$ref")}]
         _describe(node, _unsupported(node, strict))
-    return fitted if enforceable([fitted], strict) else None
+    return fitted
 
 
 def widened(tree: dict[str, Any]) -> dict[str, Any]:

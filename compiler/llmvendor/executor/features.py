@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct, json
 
@@ -34,12 +35,23 @@ class Features(Struct, frozen=True):
 NO_FEATURES = Features(Expected())
 
 
+class _Fitted(Struct, frozen=True):
+    """A schema as the vendor takes it."""
+
+    text: bytes
+    load: schema.Load | None
+    """None unless it can be sent in strict mode."""
+
+
 class FeaturePlanner:
     def __init__(self, rules: RequestRules, fragments: Fragments, model: str | None) -> None:
         self._rules = rules
         self._fragments = fragments
         self._strict = rules.strict if rules.strict and applies_to(model, rules.strict.models) else None
-        self._cached = lru_cache(maxsize=64)(self._plan)
+        self._cached = lru_cache(maxsize=16)(self._plan)
+        # Programs pick their tools anew for each call, so each schema is fitted once, whatever it is sent with.
+        self._inputs: WeakKeyDictionary[schema.Checked, _Fitted] = WeakKeyDictionary()
+        self._answers: WeakKeyDictionary[schema.Checked, _Fitted | None] = WeakKeyDictionary()
 
     def of(self, request: Request) -> Features:
         arguments = tuple(request.tools), request.tool_choice, request.response_schema
@@ -58,50 +70,62 @@ class FeaturePlanner:
         absent: tuple[str, ...] = ()
         instruction = ""
         callable_tools = inputs if choice == "auto" else {}
-        enforced: list[dict[str, Any]] = []
-        if answer and (native := self._native_schema(answer.tree, bool(callable_tools))):
-            tree, strict = native
+        load = schema.Load()
+        if answer and (native := self._native_schema(answer, bool(callable_tools))):
             patches.append("schema")
-            values |= {"schema": _encode(tree), "schematext": _encode(_encode(tree).decode()), "strict": b"true"}
-            absent = () if strict else ("strict",)
-            enforced += [tree] * strict
+            values |= {"schema": native.text, "schematext": _encode(native.text.decode()), "strict": b"true"}
+            absent = () if native.load else ("strict",)
+            load = native.load or load
         elif answer:
             instruction = fill_text(self._rules.instruction, schematext=_encode(answer.tree).decode())
             if not callable_tools and answer.tree.get("type") == "object" and "jsonmode" in self._fragments.present:
                 patches.append("jsonmode")
         if callable_tools or (tools and "notools" in self._fragments.present):
-            values["tools"] = self._tools(tools, inputs, enforced)
+            values["tools"] = self._tools(tools, inputs, load)
             patches += ["tools"] if callable_tools else ["tools", "notools"]
         expected = Expected(callable_tools, answer)
         return Features(expected, tuple(patches), values, absent, instruction)
 
-    def _native_schema(self, tree: dict[str, Any], beside_tools: bool) -> tuple[dict[str, Any], bool] | None:
-        """The answer schema as the vendor takes it, and whether in strict mode."""
+    def _native_schema(self, answer: schema.Checked, beside_tools: bool) -> _Fitted | None:
         fragment = self._fragments.present.get("schema")
         if not fragment or not fragment.json or (beside_tools and not fragment.beside_tools):
             return None
-        if self._rules.object_answers_only and tree.get("type") != "object":
+        if self._rules.object_answers_only and answer.tree.get("type") != "object":
             return None
-        if self._rules.strict and not fragment.json.uses("strict"):  # The vendor has no lenient mode.
-            fitted = schema.made_enforceable(tree, self._rules.strict)
-            return (fitted, True) if fitted else None
-        return schema.widened(tree), self._strict is not None and schema.enforceable([tree], self._strict)
+        if answer not in self._answers:
+            self._answers[answer] = self._fit_answer(answer, fragment.json.uses("strict"))
+        return self._answers[answer]
 
-    def _tools(self, tools: Sequence[Tool], inputs: dict[str, schema.Checked], enforced: list[dict[str, Any]]) -> bytes:
+    def _fit_answer(self, answer: schema.Checked, has_lenient_mode: bool) -> _Fitted | None:
+        if has_lenient_mode or not (strict := self._rules.strict):
+            return _Fitted(_encode(schema.widened(answer.tree)), self._load(answer.tree))
+        tree = schema.made_enforceable(answer.tree, strict)
+        load = schema.strict_load(tree, strict) if tree else None
+        return _Fitted(_encode(tree), load) if load else None
+
+    def _fit_input(self, checked: schema.Checked) -> _Fitted:
+        if (fitted := self._inputs.get(checked)) is None:
+            tree = schema.as_tool_input(checked.tree)
+            fitted = self._inputs[checked] = _Fitted(_encode(tree), self._load(tree))
+        return fitted
+
+    def _load(self, tree: dict[str, Any]) -> schema.Load | None:
+        return schema.strict_load(tree, self._strict) if self._strict else None
+
+    def _tools(self, tools: Sequence[Tool], inputs: dict[str, schema.Checked], load: schema.Load) -> bytes:
         rules = self._strict
         room = (rules.max_tools or len(tools)) if rules else 0
         encoded = []
         for tool in tools:
-            tree = schema.as_tool_input(inputs[tool.name].tree)
-            strict = rules is not None and room > 0 and schema.enforceable([*enforced, tree], rules)
-            if rules and strict:
-                room -= 1
-                if rules.max_optional is not None or rules.max_unions is not None:
-                    enforced.append(tree)
-            stated = strict or (rules is not None and rules.always_stated)
-            absent = [name for name, given in (("strict", stated), ("description", tool.description)) if not given]
-            values = {"name": tool.name, "description": tool.description, "schema": tree, "strict": strict}
-            encoded.append(self._fragments.fill("tool", "tools", *absent)({k: _encode(v) for k, v in values.items()}))
+            fitted, strict = self._fit_input(inputs[tool.name]), False
+            if rules and room and fitted.load and (total := load + fitted.load).fits(rules):
+                strict, room, load = True, room - 1, total
+            absent = () if strict or (rules and rules.always_stated) else ("strict",)
+            fill = self._fragments.fill("tool", "tools", *absent, *(() if tool.description else ("description",)))
+            name, description = _encode(tool.name), _encode(tool.description)
+            encoded.append(
+                fill({"name": name, "description": description, "schema": fitted.text, "strict": _encode(strict)})
+            )
         return b",".join(encoded)
 
 
