@@ -233,3 +233,11 @@ def test_a_fix_changes_only_its_characters(cli, tmp_path, encoding, start):
 def test_bytes_in_another_encoding_are_named():
     [found] = llmvendor.lint_string(header("X", "é").encode("cp1252"))
     assert (found.line, found.message) == (3, "the file is not in the encoding utf-8")
+
+
+def test_suppressed_findings_do_not_stop_the_lint():
+    foreign = "".join(model("claude-sonnet-5-6").replace('"main"', f'"c{n}"') for n in range(2100))
+    xml = f"<psySpec><!-- llmvendor: ignore-file foreign-model -->{foreign}</psySpec>"
+    assert llmvendor.lint_string(xml) == []
+    broken = xml.replace("</psySpec>", "<llm/>" * 2100 + "</psySpec>")
+    assert {each.rule for each in llmvendor.lint_string(broken)} == {"missing-part", "too-large"}

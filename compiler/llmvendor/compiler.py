@@ -16,9 +16,9 @@ from llmvendor.diagnostic import Diagnostic
 from llmvendor.errors import ConfigError
 from llmvendor.files import read_up_to
 from llmvendor.lint.checks import run_checks
-from llmvendor.lint.findings import MAX_FINDINGS, Findings, TooManyFindings
+from llmvendor.lint.findings import Findings, TooManyFindings
 from llmvendor.lint.settings import Settings, SettingsFinder
-from llmvendor.lint.suppress import remaining
+from llmvendor.lint.suppress import remaining, suppressions
 from llmvendor.loading import StrPath, choose
 from llmvendor.lowering.build import build_plan
 from llmvendor.lowering.resolve import Resolved, resolve
@@ -85,11 +85,12 @@ def analyse(
         if not has_descriptor and required and not findings.found:
             help = 'a descriptor is <llm name="…"> with an <llmvendor> inside; `llmvendor init` prints one'
             findings.add(MISSING_PART, Span(source, 0, 0), "the file has no <llm> element", help)
-        found = remaining(findings, document.elements, settings)
+        covered = suppressions(findings, document.elements)
     except TooManyFindings:
-        found, findings.found = findings.found, []
-        findings.add(TOO_LARGE, found[-1].span, f"stopped after {MAX_FINDINGS} findings", "mend these, and lint again")
-        found += findings.found
+        last = findings.found[-1].span if findings.found else Span(source, 0, 0)
+        findings.add(TOO_LARGE, last, "stopped at the limit on findings", "mend these, and lint again")
+        covered = suppressions(findings, document.elements)
+    found = remaining(findings.found, covered, settings)
     return Analysis(source, findings.diagnostics(found), connections, document, settings, has_descriptor or bool(found))
 
 

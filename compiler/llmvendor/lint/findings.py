@@ -14,7 +14,9 @@ from llmvendor.diagnostic import Diagnostic, Edit, Severity
 from llmvendor.lint.masking import KEY_SHAPE, MASK, masked, merged, printable, secret_ranges
 from llmvendor.lint.rule import Rule, is_typo
 
-MAX_FINDINGS = 2000
+MAX_FINDINGS = 100_000
+MAX_FIRM_ERRORS = 2000
+"""Errors that cannot be suppressed."""
 _CONTEXT = 100
 
 
@@ -37,6 +39,8 @@ class Findings:
         self.found: list[Finding] = []
         self.secret_spans: list[Span] = []
         self._secret_texts: set[str] = set()
+        self._firm_errors = 0
+        self._stopped = False
 
     def add(
         self,
@@ -60,11 +64,10 @@ class Findings:
             exact = False  # Whether the new text needs escaping depends on the markup around it.
         severity = rule.severity if certain else "warning"
         self.found.append(Finding(rule, span, severity, message, help, note, tuple(changes) if exact else ()))
-        if len(self.found) > MAX_FINDINGS and self.has_errors():
+        self._firm_errors += severity == "error" and not rule.optional
+        if not self._stopped and (len(self.found) > MAX_FINDINGS or self._firm_errors > MAX_FIRM_ERRORS):
+            self._stopped = True
             raise TooManyFindings
-
-    def has_errors(self, since: int = 0) -> bool:
-        return any(finding.severity == "error" for finding in self.found[since:])
 
     def hide(self, span: Span, text: str) -> None:
         self.secret_spans.append(span)
@@ -91,8 +94,12 @@ class Findings:
 
     def _diagnostic(self, finding: Finding, hidden: list[tuple[int, int]]) -> Diagnostic:
         span, source = finding.span, finding.span.source
+        edits = tuple(_narrowed(place, text) for place, text in finding.edits)
+        shown = "\n".join([finding.message, finding.help, finding.note, *(edit.text for edit in edits)])
         secrets = [*self._secret_texts, *(source.text[start:end] for start, end in hidden)]
-        secrets = sorted((text for text in secrets if len(text) > 3), key=lambda text: (-len(text), text))
+        secrets = sorted(
+            (text for text in secrets if text in shown and len(text) > 3), key=lambda text: (-len(text), text)
+        )
 
         def safe(text: str) -> str:
             for secret in secrets:
@@ -100,7 +107,6 @@ class Findings:
             text = KEY_SHAPE.sub(MASK, text)
             return printable(text if len(text) < 600 else f"{text[:300]} … {text[-200:]}")
 
-        edits = tuple(_narrowed(place, text) for place, text in finding.edits)
         return Diagnostic(
             source.label,
             *source.position(span.start),

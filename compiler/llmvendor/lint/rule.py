@@ -66,9 +66,14 @@ def squashed(word: str) -> str:
     return word.casefold().replace("_", "").replace("-", "")
 
 
+@lru_cache(maxsize=64)
+def _by_spelling(choices: tuple[str, ...]) -> dict[str, str]:
+    return {squashed(choice): choice for choice in choices}
+
+
 @lru_cache(maxsize=4096)
 def _closest(word: str, choices: tuple[str, ...], cutoff: float) -> str | None:
-    by_spelling = {squashed(choice): choice for choice in choices}
+    by_spelling = _by_spelling(choices)
     spelling = squashed(word)
     if spelling in by_spelling:
         return by_spelling[spelling]

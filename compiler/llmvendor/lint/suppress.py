@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from llmvendor.descriptor.source import Source, Span
 from llmvendor.descriptor.tree import Element
 from llmvendor.lint.findings import Finding, Findings
+from llmvendor.lint.masking import merged
 from llmvendor.lint.rule import RULES, Rule, closest, did_you_mean
 from llmvendor.lint.settings import Settings
 
@@ -23,12 +24,14 @@ BAD_SUPPRESSION = Rule(
     '  <llmvendor type="openai"/>\n</llm>',
 )
 
+_Ranges = dict[str, list[tuple[int, int]]]
+"""By rule, in order and apart."""
 _COMMENT = re.compile(r"<!--\s*llmvendor:\s*([\w-]*)([^<>]*?)-->")
 
 
-def _ranges(source: Source, top: list[Element], findings: Findings) -> dict[str, list[tuple[int, int]]]:
+def _ranges(source: Source, top: list[Element], findings: Findings) -> _Ranges:
     elements = [element for each in top for element in each.walk()]
-    ranges: dict[str, list[tuple[int, int]]] = {}
+    ranges: _Ranges = {}
     for comment in _COMMENT.finditer(source.text):
         line_start, line_end = source.line_bounds(comment.start())
         following = bisect_left(elements, comment.end(), key=lambda element: element.start)
@@ -52,15 +55,20 @@ def _ranges(source: Source, top: list[Element], findings: Findings) -> dict[str,
                 help = did_you_mean(meant, "`llmvendor explain` lists the rules")
                 findings.add(BAD_SUPPRESSION, span, f"no rule is named {name[0]}", help)
             ranges.setdefault(name[0], []).append(bounds)
-    return ranges
+    return {name: merged(each) for name, each in ranges.items()}
 
 
-def remaining(findings: Findings, files: dict[Source, list[Element]], settings: Settings) -> list[Finding]:
-    ranges = {source: _ranges(source, top, findings) for source, top in files.items() if "llmvendor:" in source.text}
+def suppressions(findings: Findings, files: dict[Source, list[Element]]) -> dict[Source, _Ranges]:
+    return {source: _ranges(source, top, findings) for source, top in files.items() if "llmvendor:" in source.text}
+
+
+def remaining(found: list[Finding], suppressed: dict[Source, _Ranges], settings: Settings) -> list[Finding]:
     kept = []
-    for finding in findings.found:
+    for finding in found:
         name, span = finding.rule.name, finding.span
-        covered = any(start <= span.start < end for start, end in ranges.get(span.source, {}).get(name, ()))
+        ranges = suppressed.get(span.source, {}).get(name, [])
+        before = bisect_left(ranges, (span.start + 1, 0))
+        covered = before > 0 and span.start < ranges[before - 1][1]
         if not (covered or name in settings.ignore):
             kept.append(replace(finding, severity="error") if name in settings.error else finding)
         elif finding.severity == "error" and not finding.rule.optional:
