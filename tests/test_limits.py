@@ -187,7 +187,7 @@ def test_a_stream_that_is_dropped_or_forgotten_gives_back_its_slot(server, limit
     next(forgotten := iter(llm.stream("hi")))
 
     def answers():
-        with suppress(RateLimited):
+        with suppress(RateLimited, llmvendor.Unavailable):  # The slot may come with too little of the timeout left.
             return llm.interact("hi")
 
     eventually(answers)
@@ -344,3 +344,20 @@ def test_an_image_is_reserved_by_tokens_and_not_by_bytes(server):
     )
     with pytest.raises(CostCeilingReached):
         llm.interact("x" * 100_000)
+
+
+def test_the_line_moves_past_a_waiter_whose_loop_has_stopped(server):
+    def plan(timeout):
+        return llmvendor.compile_string(
+            descriptor(server.url, attributes=f'maxconcurrent="1" timeout="{timeout}"', name="line")
+        )
+
+    server.answer([delta("a"), STALL], chat())
+    with closing(asyncio.new_event_loop()) as loop:
+        with llmvendor.connect(plan(30)).stream("hi") as holder:
+            next(iter(holder))
+            stranded = loop.create_task(llmvendor.connect(plan(0.5)).acomplete("hi"))
+            loop.run_until_complete(asyncio.sleep(0.05))
+        assert llmvendor.connect(plan(30)).interact("hi") == "hello"
+        with pytest.raises(RateLimited):
+            loop.run_until_complete(stranded)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 LEASE_SECONDS = 10.0
 _POLL_SECONDS = 0.02
+_LOOKS_A_SECOND = 50
 
 
 class Gate:
@@ -47,8 +48,12 @@ class Gate:
 
     def first(self) -> Ticket | None:
         with self.lock:
-            while (ticket := next(iter(self.line), None)) and ticket.deadline + 1 < time.monotonic():
+            was_first = ticket = next(iter(self.line), None)
+            while ticket and ticket.deadline + 1 < time.monotonic():
                 del self.line[ticket]  # Its event loop stopped while it waited.
+                ticket = next(iter(self.line), None)
+            if ticket and ticket is not was_first and ticket.signal:
+                ticket.signal.set()
             return ticket
 
     def wake_first(self) -> None:
@@ -102,11 +107,12 @@ class Ticket:
             gate.line[self] = None
         try:
             while True:
-                wait = inf
+                # Those behind only look for a first in line that has died, so a long line shares that work.
+                wait = max(1.0, len(gate.line) / _LOOKS_A_SECOND)
                 if gate.first() is self and (self.signal is None or time.monotonic() < self.deadline):
                     if (denial := await runtime.offload(self._ask) if gate.shared else self._ask()) is None:
                         return
-                    wait = self._wait_after(denial)
+                    wait = min(1.0, self._wait_after(denial))
                 elif (rate := self._plan.limits.requests_per_minute) and self.signal is None:
                     soonest = max(0.0, gate.opens_at - time.monotonic()) + ahead // rate * 60
                     if soonest > timeout:
@@ -116,7 +122,7 @@ class Ticket:
                 if self.signal is None:
                     self.signal = runtime.signal()  # Ask once more: a wake-up may have come before it was made.
                 else:
-                    await self.signal.wait(min(wait, left, 1.0))
+                    await self.signal.wait(min(wait, left))
         finally:
             with gate.lock:
                 gate.line.pop(self, None)
