@@ -46,6 +46,19 @@ def test_a_typing_session(tmp_path):
             types.CompletionParams(document, types.Position(2, start + 9))
         )
         assert "gpt-6-luna" in [item.label for item in items]
+
+        # A fix that is asked for straight after typing is for the new text.
+        for version, blanks in enumerate(("\n", "\n\n"), 3):
+            whole = types.TextDocumentContentChangeWholeDocument(blanks + text)
+            client.text_document_did_change(
+                types.DidChangeTextDocumentParams(types.VersionedTextDocumentIdentifier(version, uri), [whole])
+            )
+        everywhere = types.Range(types.Position(0, 0), types.Position(9, 0))
+        [action] = await client.text_document_code_action_async(
+            types.CodeActionParams(document, everywhere, types.CodeActionContext([]))
+        )
+        assert action.edit.changes[uri][0].range.start.line == 4
+
         await client.shutdown_async(None)
         client.exit(None)
         await client.stop()

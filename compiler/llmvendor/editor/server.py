@@ -1,6 +1,8 @@
 """The Language Server Protocol: diagnostics while typing, quick fixes, hover and completion."""
 
+import asyncio
 import os
+import time
 from collections.abc import Mapping
 
 from lsprotocol import types
@@ -24,6 +26,8 @@ class _Server(LanguageServer):
         self._found: dict[str, list[tuple[types.Diagnostic, list[types.TextEdit]]]] = {}
         self._reported: dict[str, set[str]] = {}
         """For each open file, the files that its last check had findings in."""
+        self._took: dict[str, float] = {}
+        self._put_off: dict[str, asyncio.TimerHandle] = {}
 
     def source(self, uri: str) -> Source:
         path = to_fs_path(uri)
@@ -55,7 +59,16 @@ class _Server(LanguageServer):
         ]
         return types.Diagnostic(place, message, _SEVERITIES[found.severity], found.rule, source="llmvendor"), edits
 
+    def check_soon(self, uri: str) -> None:
+        """Waits as long as the last check took, so that keystrokes in a large file do not queue up behind checks."""
+        if timer := self._put_off.get(uri):
+            timer.cancel()
+        self._put_off[uri] = asyncio.get_running_loop().call_later(min(1, self._took.get(uri, 0)), self.check, uri)
+
     def check(self, uri: str, closed: bool = False) -> None:
+        if timer := self._put_off.pop(uri, None):
+            timer.cancel()
+        started = time.monotonic()
         by_file: dict[str, list[tuple[types.Diagnostic, list[types.TextEdit]]]] = {uri: []}
         try:
             if not closed and may_have_descriptor(source := self.source(uri)):
@@ -71,9 +84,11 @@ class _Server(LanguageServer):
             self.text_document_publish_diagnostics(
                 types.PublishDiagnosticsParams(each, [found for found, _ in self._found[each]])
             )
-        self._reported[uri] = set(by_file)
+        self._reported[uri], self._took[uri] = set(by_file), time.monotonic() - started
 
     def fixes(self, uri: str, asked: types.Range) -> list[types.CodeAction]:
+        for stale in list(self._put_off):  # An old finding's edit would land in the wrong place.
+            self.check(stale)
         return [
             types.CodeAction(
                 found.message.rpartition("help: ")[2],
@@ -96,7 +111,7 @@ def serve(variables: Mapping[str, str], root: str | None) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def changed(params: types.DidChangeTextDocumentParams) -> None:
-        server.check(params.text_document.uri)
+        server.check_soon(params.text_document.uri)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseTextDocumentParams) -> None:
