@@ -365,3 +365,10 @@ def test_the_executor_names_no_vendor():
         "choices",
     )
     assert [name for name in names if name in text] == []
+
+
+def test_a_jinja_template_renders_anew_for_each_set_of_variables():
+    heavy = "{% for n in range(50000) %}{% endfor %}"
+    xml = descriptor(children=f'<set at="user" syntax="jinja">{heavy}"{{{{ Team }}}}"</set>')
+    plans = [llmvendor.compile_string(xml, variables={"Team": team}) for team in "abcdefghij"]
+    assert "".join(sent_body(plan, "x")["user"] for plan in plans) == "abcdefghij"

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any
 
 import jinja2
@@ -57,18 +59,22 @@ class _Json(str):
     """Already JSON, so it is not escaped again."""
 
 
+_spent: ContextVar[int] = ContextVar("spent")
+
+
+@jinja2.pass_context  # This also keeps Jinja from running it early, on constants.
+def _charge(_: object, value: Any, each: int) -> Any:
+    if not isinstance(value, jinja2.Undefined):
+        _spent.set(
+            _spent.get() + (each * len(value) if each else 8 + len(value if isinstance(value, str) else repr(value)))
+        )
+    if _spent.get() > MAX_WORK or (isinstance(value, int) and value.bit_length() > 128):
+        raise _Refused("it takes more work than the limit allows")
+    return value
+
+
 class _Meter(NodeTransformer):
     """Passes every value that a template reads or builds through the `charge` filter."""
-
-    def __init__(self) -> None:
-        self._spent = 0
-
-    def charge(self, value: Any, each: int = 0) -> Any:
-        if not isinstance(value, jinja2.Undefined):
-            self._spent += each * len(value) if each else 8 + len(value if isinstance(value, str) else repr(value))
-        if self._spent > MAX_WORK or (isinstance(value, int) and value.bit_length() > 128):
-            raise _Refused("it takes more work than the limit allows")
-        return value
 
     def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
         if not isinstance(node, (*_STATEMENTS, nodes.Expr, nodes.Helper)) or getattr(node, "recursive", False):
@@ -114,23 +120,28 @@ def _as_json(value: Any) -> str:
     return text.replace("%", r"\u0025")
 
 
-def render(element: Element, scope: Scope, findings: Findings) -> str | None:
-    meter = _Meter()
+@lru_cache(maxsize=64)
+def _compiled(text: str) -> tuple[jinja2.Template, set[str]]:
+    """The template, and the variables that it reads."""
     sandbox = _Sandbox(undefined=jinja2.StrictUndefined, finalize=_as_json, optimized=False)
     sandbox.globals = {"range": sandbox.globals["range"]}
     sandbox.filters = {name: sandbox.filters[name] for name in _FILTERS}
-    sandbox.filters |= {"charge": meter.charge, "tojson": lambda value: _Json(json.dumps(value))}
+    sandbox.filters |= {"charge": _charge, "tojson": lambda value: _Json(json.dumps(value))}
     sandbox.tests = {name: test for name, test in sandbox.tests.items() if name not in ("odd", "even", "divisibleby")}
+    tree = sandbox.parse(text)
+    _Meter().visit(tree).set_environment(sandbox)
+    names = meta.find_undeclared_variables(tree)
+    return sandbox.from_string(tree), names
+
+
+def render(element: Element, scope: Scope, findings: Findings) -> str | None:
     span, help = element.text_span(), f"use if, for, set and the filters {', '.join(_FILTERS)}"
     try:
         if len(element.text) > MAX_TEMPLATE_CHARACTERS:
             raise _Refused(f"it is longer than {MAX_TEMPLATE_CHARACTERS} characters")
-        tree = sandbox.parse(element.text)
-        meter.visit(tree).set_environment(sandbox)
-        given = {
-            name: value for name in meta.find_undeclared_variables(tree) if (value := scope.lookup(name)) is not None
-        }
-        return sandbox.from_string(tree).render(given)
+        template, names = _compiled(element.text)
+        _spent.set(0)
+        return template.render({name: value for name in names if (value := scope.lookup(name)) is not None})
     except jinja2.TemplateSyntaxError as error:
         message, span = str(error.message), _line(element, error.lineno)
     except jinja2.UndefinedError as error:
