@@ -168,3 +168,12 @@ def test_the_async_example_against_the_stand_in(tmp_path):
 
 def test_the_examples_are_clean(cli):
     assert cli("lint", "--strict", ROOT / "examples").exit_code == 0
+
+
+def test_one_plan_of_a_folder_opens_by_its_name(tmp_path):
+    for name, file in (("a", "a"), ("b", "c"), ("c", "d")):
+        plan = llmvendor.compile_string(descriptor(name=name))
+        (tmp_path / f"{file}.plan.json").write_bytes(llmvendor.dump_plan(plan))
+    assert [llmvendor.connect(tmp_path, name).plan.name for name in "abc"] == ["a", "b", "c"]
+    (tmp_path / "other.plan.json").write_text("damaged")
+    assert llmvendor.connect(tmp_path, "a").plan.name == "a"

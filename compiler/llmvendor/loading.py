@@ -53,6 +53,10 @@ def load_all(source: PlanSource, variables: Mapping[str, str] | None, root: StrP
 
 
 def load_one(source: PlanSource, name: str | None, variables: Mapping[str, str] | None, root: StrPath | None) -> Plan:
+    if name and isinstance(source, str | os.PathLike) and os.path.isdir(source):
+        usual = os.path.join(source, f"{name}{PLAN_SUFFIX}")
+        if usual in plan_files(source) and (plan := load_plan(usual)).name == name:
+            return plan
     if (plans := _compiled(source)) is not None:
         return plans[choose(list(plans), name, str(source))]
     from llmvendor.compiler import compile_file
