@@ -1,14 +1,17 @@
 """SigV4, against a published vector and against moto's signature check."""
 
+import asyncio
 import datetime
 import json
 import os
 import subprocess
 import sys
+import threading
 
 import botocore.auth
 import botocore.session
 import pytest
+from botocore.credentials import DeferredRefreshableCredentials
 
 import llmvendor
 from llmvendor.executor.credentials import Credentials
@@ -79,3 +82,20 @@ def test_moto_takes_the_right_secret_only(monkeypatch):
     finally:
         moto.kill()
         moto.communicate()
+
+
+def test_credentials_are_refreshed_off_the_event_loop(monkeypatch):
+    threads = []
+
+    def refresh():
+        threads.append(threading.current_thread())
+        return {"access_key": "NEWID", "secret_key": "s", "token": "t", "expiry_time": "2999-01-01T00:00:00Z"}
+
+    expiring = DeferredRefreshableCredentials(refresh, "test")
+    monkeypatch.setattr(botocore.session.Session, "get_credentials", lambda _: expiring)
+    reply = {"output": {"message": {"content": [{"text": "a"}]}}, "stopReason": "end_turn"}
+    llm, transport = offline(keyless('<llmvendor type="bedrock">'), reply)
+    for _ in range(2):
+        assert asyncio.run(llm.acomplete("hi")).text == "a"
+        assert "Credential=NEWID/" in dict(transport.address.headers)["Authorization"]
+    assert [thread is threading.main_thread() for thread in threads] == [False]

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _NO_TOKENS = Usage(0, 0, 0, 0)
 _ERROR_BODY_BYTES = 1 << 20
+_QUICKLY_HASHED_BYTES = 1 << 18
 _MESSAGE_CHARACTERS = 2000
 _REAL_KEY = 12
 """A shorter key is a stand-in such as "test", and masking it would damage the model's output."""
@@ -112,8 +113,10 @@ class Call:
             if credentials.supplier and not credentials.resolved:
                 raise credentials.unresolved()
         address = self._address = credentials.address(self._binding.model, self._streaming)
-        if session.signer:
-            address = await self._runtime.offload(session.signer.sign, address, body)
+        if (signer := session.signer) and (signer.may_block() or len(body) > _QUICKLY_HASHED_BYTES):
+            address = await self._runtime.offload(signer.sign, address, body)
+        elif signer:
+            address = signer.sign(address, body)
         if (transport := session.transport) is None:
             raise NotConfigured(f"connection {session.plan.name!r} is not connected: call connect() first")
         if (remaining := self._remaining()) <= 0:

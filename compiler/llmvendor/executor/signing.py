@@ -12,8 +12,11 @@ class Signer:
     def __init__(self, signing: Signing, chain: Any, region: str, credentials: Credentials) -> None:
         self._service, self._chain, self._region, self._credentials = signing.service, chain, region, credentials
 
+    def may_block(self) -> bool:
+        """Whether signing would first refresh credentials that are about to expire."""
+        return hasattr(self._chain, "refresh_needed") and self._chain.refresh_needed()
+
     def sign(self, address: Address, body: bytes) -> Address:
-        """May block, to refresh credentials that are about to expire."""
         from botocore.auth import SigV4Auth
         from botocore.awsrequest import AWSRequest
 
