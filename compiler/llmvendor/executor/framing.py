@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Protocol
 from zlib import crc32
@@ -48,10 +49,10 @@ def decode_leniently(payload: bytes, stream: Mender | None = None) -> Any:
         return _decode(payload)
     except _NOT_JSON:
         pass
-    try:
-        return _decode(re.sub(_SURROGATE, (stream or Mender()).mend, payload))
-    except _NOT_JSON:
-        return payload.decode(errors="replace").strip()
+    if b"\\u" in payload:
+        with suppress(*_NOT_JSON):
+            return _decode(re.sub(_SURROGATE, (stream or Mender()).mend, payload))
+    return payload.decode(errors="replace").strip()
 
 
 def _check_size(size: int) -> None:
