@@ -13,7 +13,7 @@ from workloads import FAMILIES, descriptor
 
 import llmvendor
 
-ROUNDS = 3
+ROUNDS = 5
 ROWS = {
     "cold": "start to first reply, ms",
     "small": "small call, µs",
@@ -39,7 +39,7 @@ def measure(name, family, url, mode):
 def collect(url, family):
     """The least that each client took in any round. For a peer, the better of sync and async counts."""
     best = {name: {} for name, client in CLIENTS.items() if family in client.families}
-    for mode in ["cold"] * 3 * ROUNDS + ["warm"] * ROUNDS:
+    for mode in ["cold", "cold", "warm"] * ROUNDS:
         for name, figures in best.items():
             for row, value in measure(name, family, url, mode).items():
                 row = row if name == "llmvendor" else row.removesuffix(", async")

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import random
 import resource
 import shutil
 import socket
@@ -76,6 +77,23 @@ def long_loop(url, turns):
     return lambda: require(llm.complete(Request(history, tools=[TOOL])).text == ANSWER)
 
 
+def chosen_tools(url, count):
+    """A hundred calls, each with other tools out of 200."""
+    llm = connect(url)
+    tools = [Tool(f"action_{n}", "Performs an action.", SCHEMA | {"title": str(n)}) for n in range(200)]
+    requests = [Request([User("x")], tools=random.Random(seed).sample(tools, count)) for seed in range(100)]
+    return lambda: require([llm.complete(request).text for request in requests] == [ANSWER] * 100)
+
+
+def waiting_calls(url, count):
+    llm = connect(url, 'maxconcurrent="8"')
+
+    async def main():
+        require({each.text for each in await asyncio.gather(*(llm.acomplete("x") for _ in range(count)))} == {ANSWER})
+
+    return lambda: asyncio.run(main())
+
+
 def open_streams(url, count):
     plan, expected = llmvendor.compile_string(descriptor("openai", f"{url}/paced/20", LIMITS)), "".join(pieces(20))
 
@@ -104,6 +122,8 @@ GROWTH = {
     "paced stream, events": (lambda url, events: long_stream(url, events, "paced"), 100),
     "streamed tool arguments, kB": (long_arguments, 100),
     "call in a tool loop, turns": (long_loop, 200),
+    "100 calls that each pick their tools, tools": (chosen_tools, 12),
+    "calls that wait behind `maxconcurrent`": (waiting_calls, 2000),
     "open streams": (open_streams, 100),
     "lint of a PsySpec, connections": (psyspec, 100),
 }
@@ -135,9 +155,11 @@ def small_calls(url, scratch):
     rows = [("small call", "sync CPU µs", "async CPU µs")]
     with serving(scratch / "server.pem") as secure, redis_url() as redis:
         shared = f'{LIMITS} global="true"'
+        signed = descriptor("bedrock", url).replace('apikeyref="env:BENCHMARK_KEY"', "")
         connections = {
             "no limits": connect(url),
             "HTTPS": connect(secure),
+            "Bedrock, signed with SigV4": llmvendor.connect(llmvendor.compile_string(signed)),
             "every limit, in memory": connect(url, LIMITS),
         }
         connections["every limit, in SQLite"] = connect(url, shared, store=f"sqlite://{scratch}/limits.db")
