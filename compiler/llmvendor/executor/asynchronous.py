@@ -22,17 +22,27 @@ _SOCKETS_A_TRANSFER = 4
 
 class _LoopSignal:
     def __init__(self) -> None:
-        self._loop, self._event = asyncio.get_running_loop(), asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+        self._is_set = self._loop.create_future()
 
     def set(self) -> None:
-        with suppress(RuntimeError):  # The loop has closed, so nobody waits.
-            self._loop.call_soon_threadsafe(self._event.set)
+        if asyncio._get_running_loop() is self._loop:
+            self._set_here()
+        else:
+            with suppress(RuntimeError):  # The loop has closed, so nobody waits.
+                self._loop.call_soon_threadsafe(self._set_here)
+
+    def _set_here(self) -> None:
+        if not self._is_set.done():
+            self._is_set.set_result(None)
 
     async def wait(self, timeout: float) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(timeout):
-                await self._event.wait()
-        self._event.clear()
+        timer = self._loop.call_later(timeout, self._set_here)
+        try:
+            await self._is_set
+        finally:
+            timer.cancel()
+            self._is_set = self._loop.create_future()
 
 
 class _SharedExchange(CurlExchange):
