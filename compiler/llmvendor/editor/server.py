@@ -16,6 +16,7 @@ from llmvendor.diagnostic import Diagnostic
 from llmvendor.editor import assist
 from llmvendor.errors import ConfigError
 
+_UNNOTICED_SECONDS = 0.03
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 
 
@@ -60,10 +61,12 @@ class _Server(LanguageServer):
         return types.Diagnostic(place, message, _SEVERITIES[found.severity], found.rule, source="llmvendor"), edits
 
     def check_soon(self, uri: str) -> None:
-        """Waits as long as the last check took, so that keystrokes in a large file do not queue up behind checks."""
+        """After a slow check, waits as long again, so that keystrokes in a large file do not queue up behind checks."""
         if timer := self._put_off.get(uri):
             timer.cancel()
-        self._put_off[uri] = asyncio.get_running_loop().call_later(min(1, self._took.get(uri, 0)), self.check, uri)
+        took = self._took.get(uri, 0)
+        delay = min(1, took) if took > _UNNOTICED_SECONDS else 0
+        self._put_off[uri] = asyncio.get_running_loop().call_later(delay, self.check, uri)
 
     def check(self, uri: str, closed: bool = False) -> None:
         if timer := self._put_off.pop(uri, None):

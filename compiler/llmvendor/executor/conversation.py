@@ -1,6 +1,7 @@
 """Encodes turns as the vendor's messages, and refuses a conversation that no vendor would take."""
 
 import os
+from binascii import b2a_base64
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
@@ -145,7 +146,7 @@ class ConversationEncoder:
     def _image(self, image: Image) -> bytes:
         media_type = image.media_type.lower()
         values = {
-            "data": _encode(memoryview(image.data)),  # As base64.
+            "data": b'"%b"' % b2a_base64(image.data, newline=False),
             "mediatype": _encode(media_type),
             "format": _encode(media_type.removeprefix("image/")),
         }

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable
 from json import detect_encoding
-from urllib.parse import quote
 
 from llmvendor.errors import ConfigError, SecretUnresolved
 from llmvendor.executor.transport import Address
@@ -28,11 +27,18 @@ def _read(reference: str) -> object:
         return None
 
 
+def _quoted(text: str, safe: str) -> str:
+    from urllib.parse import quote  # It takes 3 ms to import, and most URLs have no hole.
+
+    return quote(text, safe)
+
+
 def build_address(plan: Plan, model: str | None, streaming: bool, key: str | None) -> Address:
     http = plan.http
     model = model or ""
-    in_url = {"model": quote(model.removeprefix(http.model_prefix), "@"), "apikey": quote(key or "", "*")}
-    url = fill_text((streaming and http.stream_url) or http.url, **in_url)
+    url = (streaming and http.stream_url) or http.url
+    if "%" in url:
+        url = fill_text(url, model=_quoted(model.removeprefix(http.model_prefix), "@"), apikey=_quoted(key or "", "*"))
     headers = [
         (name, fill_text(value, model=model, apikey=key or ""))
         for name, value in http.headers
@@ -107,7 +113,7 @@ def scrub(text: str, secrets: tuple[str | None, ...], shortest: int = 4) -> str:
     for secret in secrets:
         if secret and len(secret) >= shortest:
             escaped = _json_escaped(secret)
-            for form in (secret, quote(secret, ""), escaped, escaped.replace("/", "\\/")):
+            for form in (secret, _quoted(secret, ""), escaped, escaped.replace("/", "\\/")):
                 text = text.replace(form, MASK)
     return text
 
