@@ -4,11 +4,9 @@ import select
 from collections.abc import Callable
 from typing import Any
 
-import pycurl
-
 _IN, _OUT = 1, 4
-_EVENTS = (0, _IN, _OUT, _IN | _OUT)
-"""The flags of poll() and epoll() for libcurl's none, in, out and both."""
+_EVENTS = (0, _IN, _OUT, _IN | _OUT, 0)
+"""The flags of poll() and epoll() for libcurl's none, in, out, both and remove."""
 
 
 def watcher(poll: Any) -> Callable[[int, int, object, object], None]:
@@ -19,9 +17,9 @@ def watcher(poll: Any) -> Callable[[int, int, object, object], None]:
         if socket in watched:
             watched.remove(socket)
             poll.unregister(socket)
-        if pycurl.POLL_IN <= wanted <= pycurl.POLL_INOUT:
+        if events := _EVENTS[wanted]:
             watched.add(socket)
-            poll.register(socket, _EVENTS[wanted])
+            poll.register(socket, events)
 
     return watch
 

@@ -75,6 +75,7 @@ def _turn_writer(rules: TurnRules) -> Callable[[Any, str, bool, str], bytes]:
     select, keep, template = every(rules.path, dict), frozenset(rules.keep), rules.json
     wrap = filler(template.tree(), TURN_HOLES) if template and any(map(template.uses, TURN_HOLES)) else None
     defaults = template.tree() if template and not wrap else {}
+    quotes_text = template is not None and template.uses("text")
     stand_in = filler(rules.filler.tree(), ["text"]) if rules.filler else None
 
     def write(reply: Any, own_text: str, has_calls: bool, text: str) -> bytes:
@@ -96,7 +97,7 @@ def _turn_writer(rules: TurnRules) -> Callable[[Any, str, bool, str], bytes]:
                     if (value and key in keep) if keep else value is not None:
                         kept[key] = value
         wire = _encode(items)[1:-1]
-        return wrap({"items": wire, "text": _encode(text)}) if wrap else wire
+        return wrap({"items": wire, "text": _encode(text) if quotes_text else b""}) if wrap else wire
 
     return write
 
