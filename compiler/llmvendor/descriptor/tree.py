@@ -36,6 +36,9 @@ class Element:
     def flag(self, attribute: str, default: bool = False) -> bool:
         return self.attributes[attribute] in ("true", "1") if attribute in self.attributes else default
 
+    def number(self, attribute: str) -> float | None:
+        return float(text) if (text := self.get(attribute)) else None
+
     def words(self, attribute: str) -> tuple[str, ...]:
         return tuple(self.get(attribute).split())
 

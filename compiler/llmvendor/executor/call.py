@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 _NO_TOKENS = Usage(0, 0, 0, 0)
 _ERROR_BODY_BYTES = 1 << 20
-_QUICKLY_HASHED_BYTES = 1 << 18
 _MESSAGE_CHARACTERS = 2000
 _REAL_KEY = 12
 """A shorter key is a stand-in such as "test", and masking it would damage the model's output."""
@@ -113,7 +112,7 @@ class Call:
             if credentials.supplier and not credentials.resolved:
                 raise credentials.unresolved()
         address = self._address = credentials.address(self._binding.model, self._streaming)
-        if (signer := session.signer) and (signer.may_block() or len(body) > _QUICKLY_HASHED_BYTES):
+        if (signer := session.signer) and signer.may_block(body):
             address = await self._runtime.offload(signer.sign, address, body)
         elif signer:
             address = signer.sign(address, body)

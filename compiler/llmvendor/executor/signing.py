@@ -7,14 +7,17 @@ from llmvendor.executor.credentials import Credentials
 from llmvendor.executor.transport import Address
 from llmvendor.plan.types import Signing
 
+_QUICKLY_HASHED_BYTES = 1 << 18
+
 
 class Signer:
     def __init__(self, signing: Signing, chain: Any, region: str, credentials: Credentials) -> None:
         self._service, self._chain, self._region, self._credentials = signing.service, chain, region, credentials
 
-    def may_block(self) -> bool:
-        """Whether signing would first refresh credentials that are about to expire."""
-        return hasattr(self._chain, "refresh_needed") and self._chain.refresh_needed()
+    def may_block(self, body: bytes) -> bool:
+        """Whether signing would first refresh credentials that are about to expire, or hash a large body."""
+        expiring: bool = hasattr(self._chain, "refresh_needed") and self._chain.refresh_needed()
+        return expiring or len(body) > _QUICKLY_HASHED_BYTES
 
     def sign(self, address: Address, body: bytes) -> Address:
         from botocore.auth import SigV4Auth

@@ -191,7 +191,10 @@ class Ticket:
     def abandon(self, runtime: Runtime, cost: int) -> None:
         """Leaves without waiting for the store. A cost that was already being settled stands."""
         leave = partial(self.leave, self._cost or cost)
-        runtime.detach(leave) if self._gate.shared else leave()
+        if self._gate.shared:
+            runtime.detach(leave)
+        else:
+            leave()
 
 
 _memory = MemoryStore()

@@ -84,8 +84,8 @@ def _closest(word: str, choices: tuple[str, ...], cutoff: float) -> str | None:
         for other in by_spelling
         if 2 * (len(other) - len(other.translate(shared))) / (len(other) + len(spelling)) >= cutoff
     ]
-    swapped = [other for other in near if len(other) > 2 and sorted(other) == sorted(spelling)]
-    if not (matches := swapped) and near:
+    matches = [other for other in near if len(other) > 2 and sorted(other) == sorted(spelling)]
+    if near and not matches:
         from difflib import get_close_matches
 
         matches = get_close_matches(spelling, near, 1, cutoff)

@@ -84,6 +84,10 @@ class Definition(Struct):
         fragments = self.fragments.get(kind)
         return fragments[-1].json.tree() if fragments and fragments[-1].json else None
 
+    def set_locations(self) -> dict[int, Location]:
+        """Where in the body each <set> puts its JSON, by the id() of that JSON."""
+        return {id(edit.value): edit.location for edit in self.edits}
+
     def routes(self, path: str) -> bool:
         return any(fnmatchcase(path, pattern) for pattern in self.listed("route"))
 

@@ -95,7 +95,7 @@ def apply_param(vendor: Definition, element: Element, reading: Reading) -> None:
         _check_patch(patch, element, reading)
         if element.get("type") != "boolean" and not patch.uses("value") and "param" not in reading.damaged:
             reading.misfit(element.span(), f"the patch of {name} does not use %value%", "put %value% in it")
-        least, most = (float(element.get(bound)) if element.get(bound) else None for bound in ("min", "max"))
+        least, most = element.number("min"), element.number("max")
         if least is not None and most is not None and least > most:
             reading.misfit(element.value_span("min"), f"no value of {name} is allowed: min is above max", "swap them")
         kind: Any = element.get("type", "string")

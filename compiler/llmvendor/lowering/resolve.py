@@ -107,7 +107,7 @@ def _model(element: Element, known: Catalog) -> Model:
     name = element.get("name")
     facts = known.find(name)
     listed = [Price(*row) for row in facts.prices] if facts else []
-    own = [float(element.get(attribute)) if attribute in element.attributes else None for attribute in _PRICES]
+    own = [element.number(attribute) for attribute in _PRICES]
     if own[0] is not None and own[1] is not None:  # Tiers and cache prices belong to the list price.
         listed = [Price(own[0], own[1], own[0], own[0])]
     prices = []

@@ -62,7 +62,7 @@ def check(resolved: Resolved) -> None:
     hidden = len(resolved.findings.secret_spans)
     for layer in resolved.layers:
         _check_literals(resolved, layer)
-    places = {id(edit.value): edit.location for edit in resolved.vendor.edits}
+    places = resolved.vendor.set_locations()
     for text in resolved.reading.texts:
         for location, value in leaves(text.tree):
             if isinstance(value, str):

@@ -69,7 +69,7 @@ def check(resolved: Resolved, part: Part) -> set[Location]:
 def _matches(tree: Any, route: Route, snake_case: bool, location: Location = ()) -> Iterator[tuple[Location, Any]]:
     if not route:
         yield location, tree
-    elif isinstance(tree, list) or (isinstance(tree, dict) and (snake_case or route[0] in tree)):
+    elif isinstance(tree, dict | list):
         for step, item in tree.items() if isinstance(tree, dict) else enumerate(tree):
             name = camel_case(step) if snake_case and isinstance(step, str) else step
             if name == route[0] or (isinstance(route[0], Each) and isinstance(step, int)):
@@ -151,7 +151,7 @@ def _apply(resolved: Resolved, fact: Element, part: Part, location: Location, va
 
 def _value_fault(resolved: Resolved, fact: Element, value: Any, spelt: str) -> tuple[str, str] | None:
     """What is wrong, and what to do."""
-    least, most = (float(fact.get(bound)) if fact.get(bound) else None for bound in ("min", "max"))
+    least, most = fact.number("min"), fact.number("max")
     if allowed := ", ".join(fact.words("values")):
         return f"cannot be {spelt}: it takes {allowed}", f"write one of {allowed}"
     if type(value) not in (int, float):  # The shape checks the type of every field that it has.

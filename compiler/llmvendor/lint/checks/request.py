@@ -35,7 +35,7 @@ def check(resolved: Resolved) -> None:
     if not (api := api_named(vendor.api.get("shape", ""))):
         return
     checker = _Checker(resolved, api)
-    places = {id(edit.value): edit.location for edit in vendor.edits}
+    places = vendor.set_locations()
     for text in resolved.reading.texts:
         kind = text.element.name
         if kind in resolved.reading.damaged or (kind == "requesttemplate" and text is not vendor.template):
@@ -152,8 +152,8 @@ class _Checker:
         ]
         known = [*fault.expected, *(str(route[-1]) for route in accepted if route and route[:-1] == parent)]
         meant = closest(key, [name for name in known if name not in siblings], 0.8 if self._closed else 0.85)
-        home = None if meant and is_typo(key, meant) else self._home(fault)
         fix = meant if meant and is_typo(key, meant) else None
+        home = None if fix else self._home(fault)
         if home and home[:-1] == parent:
             help = f"{title} calls it {home[-1]}"
             fix = str(home[-1]) if home == limit_at and value_at(siblings, home[-1:]) is MISSING else None
