@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from llmvendor.executor.reply.framing import JsonArray
-from llmvendor.executor.reply.paths import every, first
+from llmvendor.executor.reply.paths import Every, First, every, search
 from llmvendor.executor.request.fill import filler
 from llmvendor.plan.paths import Condition, Each
 
@@ -19,11 +19,47 @@ VALUES = st.recursive(
 )
 
 
-@given(st.lists(ROUTES, min_size=2, max_size=5).map(tuple), VALUES)
-def test_routes_that_share_steps_find_what_each_finds_alone(path, value):
-    found = [each for route in path for each in every((route,))(value)]
-    assert every(path)(value) == found
-    assert first(path)(value) == next(filter(None, found), found[0] if found else None)
+PATHS = st.lists(ROUTES, max_size=4).map(tuple)
+QUERIES = st.builds(First, PATHS) | st.builds(Every, PATHS, st.sampled_from([None, str, dict]))
+
+
+def walked(route, value):
+    """The plain way to follow a route."""
+    if not route:
+        return [] if value is None else [value]
+    step, rest = route[0], route[1:]
+    if isinstance(step, Each) and step.where:
+        items = value if type(value) is list else [value] if type(value) is dict else []
+        has = step.where[0][0].test == "has"
+        children = [item for item in items if (type(item) is dict and item.get("a") is not None) == has]
+    elif isinstance(step, str):
+        children = [value.get(step)] if type(value) is dict else []
+    else:
+        items = value if type(value) is list else []
+        children = items if isinstance(step, Each) else items[step:][:1]
+    return [found for child in children for found in walked(rest, child)]
+
+
+def answered(query, value):
+    found = [each for route in query.path for each in walked(route, value)]
+    if isinstance(query, First):
+        return next(filter(None, found), found[0] if found else None)
+    return [each for each in found if query.kind in (None, type(each))]
+
+
+@given(st.lists(QUERIES, max_size=4).map(tuple), st.lists(VALUES, min_size=5))
+def test_queries_that_walk_together_get_the_answers_of_a_plain_walk(queries, values):
+    for value in values:
+        expected = tuple(answered(query, value) for query in queries)
+        assert search(queries)(value) == expected
+        assert type(value) is not dict or search(queries, of_object=True)(value) == expected
+
+
+def test_routes_may_branch_hundreds_of_times():
+    value = {}
+    for depth in range(150):
+        value = {"a": value, "b": depth}
+    assert every(tuple(("a",) * depth + ("b",) for depth in range(150)))(value) == list(range(150))[::-1]
 
 
 def test_routes_may_share_hundreds_of_steps():

@@ -226,8 +226,12 @@ class Attempt:
             ticket.abandon(self._runtime, cost, tokens)
 
     def _request_id(self, exchange: Exchange) -> str | None:
-        request_id = self._session.program.failures.request_id(exchange.headers())
-        return request_id and self._session.credentials.scrubber.reply(request_id.encode()).decode()
+        names = self._session.plan.errors.request_id_headers
+        headers = exchange.headers(names)
+        for name in names if headers else ():
+            if name in headers:
+                return self._session.credentials.scrubber.reply(headers[name].encode()).decode()
+        return None
 
     def made_safe(self, error: LLMError) -> LLMError:
         """A vendor may quote the key, so the text is scrubbed and the frames that saw the reply are dropped."""

@@ -6,7 +6,7 @@ import re
 import select
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
@@ -170,14 +170,20 @@ class CurlExchange:
         status: int = self.curl.getinfo(pycurl.RESPONSE_CODE)
         return status
 
-    def headers(self) -> dict[str, str]:
+    def headers(self, wanted: tuple[str, ...] = ()) -> dict[str, str]:
         # A proxy's reply, or an interim one, may have come first.
         last = b"".join(self._header_lines).decode("latin-1").rpartition("\nHTTP/")[2]
-        fields = [line.partition(":") for line in last.split("\n")[1:]]
-        return {name.lower(): value.strip() for name, _, value in fields if value}
+        return {name.lower(): value.strip() for name, value in _header_pattern(wanted).findall(last)}
 
     def reached_vendor(self) -> bool:
         return self._sends.reached
+
+
+@lru_cache(maxsize=64)
+def _header_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
+    """Vendors send dozens of headers, and a call that succeeds reads only its id."""
+    name = "|".join(map(re.escape, names)) or r"[^:\n]+"
+    return re.compile(rf"(?ia)\n({name}):(.+)")
 
 
 def _too_large() -> Unavailable:

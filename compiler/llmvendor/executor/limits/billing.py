@@ -6,11 +6,13 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from msgspec import Struct
+
 from llmvendor.errors import LLMError, Unavailable
 from llmvendor.executor.limits.pricing import Rates, input_tokens, to_nano
 from llmvendor.executor.limits.terms import Terms
 from llmvendor.executor.limits.tokens import LARGEST_WINDOW, most_prompt_tokens
-from llmvendor.executor.reply.paths import every, first
+from llmvendor.executor.reply.paths import Every, First, every, first, search
 from llmvendor.executor.reply.usage import Counts, UsageReader, is_amount
 from llmvendor.executor.request.encode import Encoded
 from llmvendor.messages.request import Request
@@ -34,6 +36,17 @@ def _money(value: Any) -> float | None:
     return float(value) if is_amount(value) else None
 
 
+class Statement(Struct, gc=False):
+    """What a reply says of its bill, apart from tokens. The tuples have an answer for each of the plan's rules."""
+
+    model: Any
+    fee: Any
+    long_cache: Any
+    costs: tuple[Any, ...]
+    tiers: tuple[Any, ...]
+    uses: tuple[list[Any], ...]
+
+
 class Biller:
     """A plan's prices, and its rules for reading what a reply was billed."""
 
@@ -45,10 +58,9 @@ class Biller:
         tariffs = {tariff.model: tariff for tariff in rules.tariffs}
         prices = {each.model: each.prices for each in rules.tariffs} | {each.name: each.prices for each in plan.models}
         self.rates = {name: Rates(each, tariffs.get(name, Tariff(name))) for name, each in prices.items() if each}
-        self._model, self._fee = first(plan.reply.model if plan.billing else ()), first(rules.fee)
-        self._costs = [(first(path), units) for path, units in rules.cost]
-        self._tiers = [(name, first(path)) for name, path in rules.tiers]
-        self._uses = [(name, every(path)) for name, path in rules.uses]
+        singles = First(plan.reply.model if plan.billing else ()), First(rules.fee), First(rules.long_cache)
+        costs, tiers = tuple(First(path) for path, _ in rules.cost), tuple(First(path) for _, path in rules.tiers)
+        self.statement = search((*singles, costs, tiers, tuple(Every(path) for _, path in rules.uses)))
         self._usual_terms = self._terms({})
 
     def terms(self, request: Request | str) -> Terms:
@@ -63,32 +75,26 @@ class Biller:
 
         return Terms(filter(applies, self.rules.charges), self.rules.caches_unasked)
 
-    def answering_model(self, reply: Any) -> Rates | None:
-        if len(self.rates) < 2 or type(name := self._model(reply)) is not str:
+    def answering_model(self, name: Any) -> Rates | None:
+        if type(name) is not str:
             return None
         return self.rates.get(name) or self.rates.get(re.sub(_SNAPSHOT, "", name[:256]))
 
-    def stated_cost(self, reply: Any) -> float | None:
-        for find, units in self._costs:
-            if (amount := _money(find(reply))) is not None:
-                return amount / units
+    def stated_cost(self, said: Statement) -> float | None:
+        for place, cost in enumerate(said.costs):
+            if cost is not None and (amount := _money(cost)) is not None:
+                return amount / self.rules.cost[place][1]
         return None
 
-    def fee(self, reply: Any) -> float:
-        return _money(self._fee(reply)) or 0
+    def tiers(self, said: Statement) -> dict[str, str]:
+        named = zip(self.rules.tiers, said.tiers, strict=True)
+        return {name: tier.lower() for (name, _), tier in named if type(tier) is str and tier}
 
-    def tiers(self, reply: Any) -> dict[str, str]:
-        named = {}
-        for name, find in self._tiers:
-            if type(tier := find(reply)) is str and tier:
-                named[name] = tier.lower()
-        return named
-
-    def uses(self, reply: Any, reserved: dict[str, int], finished: bool) -> dict[str, int]:
+    def uses(self, said: Statement, reserved: dict[str, int], finished: bool) -> dict[str, int]:
         """A number in the reply is a count, and anything else is one use. What no reply counts stays reserved."""
         uses = reserved.copy()
-        for name, find in self._uses:
-            if found := find(reply):
+        for (name, _), found in zip(self.rules.uses, said.uses, strict=True):
+            if found:
                 count = sum(int(each) if is_amount(each) else 1 for each in found)
                 uses[name] = count if finished else max(count, uses.get(name, 0))
             elif finished and name in uses:
@@ -112,7 +118,7 @@ class Bill:
 
     def reserve(self, body: bytes) -> Due:
         """The worst case."""
-        return self._due(None, None, body)
+        return self._due(Statement(*self._biller.statement(None)), None, None, body)
 
     def read(self, reply: Any, whole: bool) -> None:
         """Takes in a reply, or as much of one as has come."""
@@ -142,13 +148,14 @@ class Bill:
         if self._refused or not reached_vendor:
             return 0, 0
         output = self._final_output(counts, pieces) if counts and self._ended else None
-        cost, tokens = self._due(counts.usage if counts and counts.has_input else None, output)
-        stated = biller.stated_cost(self._reply) if self._ended else None
+        said = Statement(*biller.statement(self._reply))
+        cost, tokens = self._due(said, counts.usage if counts and counts.has_input else None, output)
+        stated = biller.stated_cost(said) if self._ended else None
         if stated or (stated == 0 and output):  # Beside usage that is all zeros, a cost of 0 is no statement.
             cost = to_nano(stated)
         if counts and self.usage and counts.usage is not self.usage:  # A rate of tokens counts the unbilled ones too.
             tokens = max(tokens, input_tokens(self.usage) + self.usage.output)
-        fee = biller.fee(self._reply)
+        fee = said.fee and _money(said.fee)
         return (cost + to_nano(fee) if fee and cost is not None else cost), tokens
 
     def _final_output(self, counts: Counts, pieces: list[str]) -> int | None:
@@ -172,9 +179,9 @@ class Bill:
             self._prompt = min(tokens, window) if window and not self._terms.fallbacks else tokens
         return self._prompt
 
-    def _due(self, prompt: Usage | None, output: int | None, body: bytes | None = None) -> Due:
+    def _due(self, said: Statement, prompt: Usage | None, output: int | None, body: bytes | None = None) -> Due:
         """Takes the counts that there are, and the most that there can be for the rest."""
-        biller, terms, reply = self._biller, self._terms, self._reply
+        biller, terms = self._biller, self._terms
         if (asked := biller.rates.get(self._model.name)) is None and not biller.plan.limits.tokens_per_minute:
             return None, 0
         finished = output is not None
@@ -188,10 +195,12 @@ class Bill:
         if asked is None:
             return None, known + unknown + output
 
-        uses = biller.uses(reply, terms.uses | self._audio_uses() if self._encoded.media else terms.uses, finished)
-        tiers = biller.tiers(reply)
+        uses = terms.uses | self._audio_uses() if self._encoded.media else terms.uses
+        if uses or any(said.uses):
+            uses = biller.uses(said, uses, finished)
+        tiers = biller.tiers(said) if any(said.tiers) else {}
         candidates = [asked]
-        if answering := biller.answering_model(reply):
+        if len(biller.rates) > 1 and (answering := biller.answering_model(said.model)):
             candidates = [answering]
         elif terms.fallbacks:
             candidates += [biller.rates[name] for name in terms.fallbacks if name in biller.rates]
@@ -200,7 +209,7 @@ class Bill:
             if prompt is None:
                 cost = rates.worst_tokens(unknown, output, terms.caches, terms.caches_long)
             else:
-                cost = rates.tokens(prompt, unknown, output, self._long_writes(prompt.cache_write))
+                cost = rates.tokens(prompt, unknown, output, prompt.cache_write and self._long_writes(said, prompt))
             if tiers or terms.tiers:
                 cost *= rates.factor(terms.tiers, tiers)
             if uses:
@@ -212,10 +221,7 @@ class Bill:
         sounds = [each.most_tokens for each in self._encoded.media if each.media_type.startswith(("audio/", "video/"))]
         return dict.fromkeys(self._terms.audio, min(sum(sounds), self._most_prompt()) if sounds else 0)
 
-    def _long_writes(self, written: int) -> int:
-        if not written:
-            return 0
-        stated = first(self._biller.rules.long_cache)(self._reply)
-        if is_amount(stated):
-            return min(int(stated), written)
-        return written if self._terms.caches_long else 0
+    def _long_writes(self, said: Statement, prompt: Usage) -> int:
+        if is_amount(said.long_cache):
+            return min(int(said.long_cache), prompt.cache_write)
+        return prompt.cache_write if self._terms.caches_long else 0

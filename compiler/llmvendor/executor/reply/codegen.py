@@ -3,14 +3,14 @@
 Nothing from a plan is put in the source. Each name, index and value is bound to a variable, so it stays data.
 All the text at content[*].text is found by:
 
-    if type(root) is dict:
-        if type(v1 := root.get(c0)) is list:
-            for v2 in v1:
-                if type(v2) is dict and type(v3 := v2.get(c1)) is c2:
-                    found.append(v3)
+    v1 = []
+    if type(root) is dict and c0 in root and type(v2 := root[c0]) is list:
+        for v3 in v2:
+            if type(v3) is dict and c1 in v3 and type(v4 := v3[c1]) is c2:
+                v1.append(v4)
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -20,10 +20,13 @@ from llmvendor.errors import ConfigError
 class Code:
     """The body of one function."""
 
-    def __init__(self, parameters: str) -> None:
+    def __init__(self, parameters: str, objects: Iterable[str] = ()) -> None:
+        self.objects = frozenset(objects)
+        """The variables that are known to hold a dict here."""
         self._lines = [f"def follow({parameters}):"]
         self._depth = 1
         self._variables = 0
+        self._in_test = False
         self._bound: dict[str, Any] = {}
 
     def bind(self, value: object) -> str:
@@ -40,7 +43,15 @@ class Code:
         name = expression if expression.isidentifier() else self.variable()
         return name, name if name == expression else f"{name} := {expression}"
 
+    def assigned(self, expression: str) -> str:
+        """A variable that holds an expression's value from here on."""
+        name, _ = self.kept(expression)
+        if name != expression:
+            self.add(f"{name} = {expression}")
+        return name
+
     def add(self, *lines: str) -> None:
+        self._in_test = False
         self._lines += [" " * self._depth + line for line in lines]
 
     def enter(self, header: str) -> None:
@@ -48,15 +59,21 @@ class Code:
         self.add(header + ":")
         self._depth += 1
 
+    def require(self, test: str) -> None:
+        """The rest of the scope runs only if the test holds. Tests in a row share one `if`, to nest less."""
+        if self._in_test:
+            self._lines[-1] = f"{self._lines[-1][:-1]} and ({test}):"
+        else:
+            self.enter(f"if ({test})")
+        self._in_test = True
+
     @contextmanager
-    def scope(self, header: str | None = None) -> Iterator[None]:
-        depth = self._depth
-        if header:
-            self.enter(header)
+    def scope(self) -> Iterator[None]:
+        depth, objects, self._in_test = self._depth, self.objects, False
         yield
-        if self._lines[-1].endswith(":"):
+        if self._depth > depth and self._lines[-1].endswith(":"):
             self.add("pass")
-        self._depth = depth
+        self._depth, self.objects, self._in_test = depth, objects, False
 
     def function(self, result: str = "None") -> Any:
         self.add(f"return {result}")

@@ -9,7 +9,7 @@ from msgspec import json
 
 from llmvendor import errors
 from llmvendor.executor.reply.framing import decode_leniently
-from llmvendor.executor.reply.paths import every, first
+from llmvendor.executor.reply.paths import First, every, first, search
 from llmvendor.messages.turn import AssistantTurn
 from llmvendor.plan.reply import ErrorRules, FailureRule
 
@@ -33,11 +33,12 @@ _WAIT_IN_WORDS = r"(?i)(?:try again|retry) (?:in|after) (\d[\d.]{0,20}) ?(m?)s(?
 class Failures:
     def __init__(self, rules: ErrorRules, turn_of: Callable[[str], AssistantTurn]) -> None:
         self._rules, self._turn_of = rules, turn_of
-        self._signal = first(rules.when)
+        self._signal = search(First(rules.when), of_object=True)
 
     def signalled(self, body: Any) -> bool:
         """Whether a body that came with status 200 is an error."""
-        return is_error(self._signal(body))
+        signal = type(body) is dict and self._signal(body)
+        return bool(signal) and is_error(signal)
 
     def classify(self, status: int, headers: Mapping[str, str], whole: Any) -> errors.LLMError:
         """The error may quote the key: the caller scrubs it."""
@@ -114,12 +115,6 @@ class Failures:
         if fitting and fitting[0].kind == "invalid_request":
             return next((rule for rule in fitting if rule.kind in _KINDS_OF_INVALID_REQUEST), fitting[0])
         return fitting[0] if fitting else None
-
-    def request_id(self, headers: Mapping[str, str]) -> str | None:
-        for name in self._rules.request_id_headers:
-            if name in headers:
-                return headers[name]
-        return None
 
 
 def is_error(signal: Any) -> bool:

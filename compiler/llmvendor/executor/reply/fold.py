@@ -9,7 +9,7 @@ from msgspec import Raw, json
 from llmvendor.executor.reply.codegen import Code
 from llmvendor.executor.reply.failures import is_error
 from llmvendor.executor.reply.framing import Mender, decode_leniently
-from llmvendor.executor.reply.paths import choose, container, selecting
+from llmvendor.executor.reply.paths import First, container, find, require, selecting
 from llmvendor.executor.reply.slots import Address, Growing, Slot, content_of, joined_json, placer
 from llmvendor.messages.response import Reasoning
 from llmvendor.plan.paths import Location, Path
@@ -115,10 +115,10 @@ def reshaper(rules: tuple[Fold, ...]) -> Callable[[Any], None]:
 
 
 def _handler(rules: Iterable[Fold], error: Path = ()) -> Handler:
-    code = Code("event, reply, state")
+    code = Code("event, reply, state", objects=("event", "reply"))
     for route in error:
         if int not in map(type, route):  # An error at an index is found in the folded reply.
-            with selecting(code, route, "event", is_object=True) as signal:
+            with selecting(code, route, "event") as signal:
                 code.add(f"if {signal} and {code.bind(is_error)}({signal}): return True")
     code.add("thought = None")
     _write_rules(code, rules, "event", "reply")
@@ -128,17 +128,16 @@ def _handler(rules: Iterable[Fold], error: Path = ()) -> Handler:
 
 def _write_rules(code: Code, rules: Iterable[Fold], source: str, target: str) -> None:
     for rule in rules:
-        with selecting(code, rule.source, source, is_object=True, kind=_kind_taken(rule)) as value:
+        with selecting(code, rule.source, source, _kind_taken(rule)) as value:
             if rule.action == "with" and (rule.key or rule.id):
                 item = _write_slot(code, rule, value, target)
-                code.enter(f"if type({value}) is dict")
+                require(code, value, dict)
                 _write_rules(code, rule.rules, value, item)
             elif rule.action == "with":
                 _write_rules(code, rule.rules, value, _write_object_at(code, rule.target, target))
             elif rule.action == "emit":
-                code.add(f"if type({value}) is not str: {value} = state.piece({code.bind(rule)}, {value})")
-                code.enter(f"if {value}")
-                _write_emit(code, rule, value)
+                code.require(f"piece := {value} if type({value}) is str else state.piece({code.bind(rule)}, {value})")
+                _write_emit(code, rule, "piece")
             elif rule.target:
                 _write_field(code, rule, value, _write_object_at(code, rule.target[:-1], target))
             else:
@@ -155,8 +154,9 @@ def _kind_taken(rule: Fold) -> type | None:
 def _write_object_at(code: Code, location: Location, target: str) -> str:
     if not location:
         return target
-    inner = choose(code, (location,), target, is_object=True)
+    inner = find(code, First((location,)), target)
     code.add(f"if type({inner}) is not dict: {inner} = {code.bind(container)}({target}, {code.bind(location)}, dict)")
+    code.objects |= {inner}
     return inner
 
 
@@ -186,12 +186,12 @@ def _write_field(code: Code, rule: Fold, value: str, owner: str) -> None:
             if rule.emit:
                 _write_emit(code, rule, "added")
         case "append":
-            with code.scope(f"if type(held) is not {code.bind(Growing)} or type({value}) is not str"):
-                code.add(f"held, {value} = state.begin({owner}, {code.bind(rule)}, {value})")
-            code.enter(f"if {value}")
-            code.add(f"held.append({value})")
+            code.add(f"if type(held) is {code.bind(Growing)} and type({value}) is str: piece = {value}")
+            code.add(f"else: held, piece = state.begin({owner}, {code.bind(rule)}, {value})")
+            code.require("piece")
+            code.add("held.append(piece)")
             if rule.emit:
-                _write_emit(code, rule, value)
+                _write_emit(code, rule, "piece")
 
 
 def _merge(target: _Object, source: _Object) -> None:
@@ -205,14 +205,15 @@ def _merge(target: _Object, source: _Object) -> None:
 
 def _write_slot(code: Code, rule: Fold, value: str, target: str) -> str:
     """Finds the array item that the event's key names. Once it is open, only an id, a start or a { can move it."""
-    key, item = choose(code, rule.key, value), code.variable()
+    key, item = find(code, First(rule.key), value), code.variable()
     array = code.bind(".".join(map(str, rule.target)))
     code.add(f"address = id({target}), {array}, {key} if type({key}) is int or type({key}) is str else None")
     known = "state.slots.get(address)"
     if rule.id or rule.start:
-        known = f"not {choose(code, rule.id + rule.start, value)} and {known}"
+        known = f"not {find(code, First(rule.id + rule.start), value)} and {known}"
         if content := content_of(rule):
-            piece = choose(code, (content.source,), value)
+            piece = find(code, First((content.source,)), value)
             known = f"type({piece}) is str and {piece}[:1] != '{{' and {known}"
     code.add(f"{item} = ({known} or {code.bind(placer(rule))}({value}, {key}, {target}, address, state.slots)).item")
+    code.objects |= {item}
     return item

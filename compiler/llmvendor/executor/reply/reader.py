@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from llmvendor.errors import InvalidOutput, Unavailable
 from llmvendor.executor.reply.fold import reshaper
 from llmvendor.executor.reply.output import invalid_calls, read_calls, read_structured
-from llmvendor.executor.reply.paths import every, first
+from llmvendor.executor.reply.paths import Every, First, every, search
 from llmvendor.executor.reply.stops import CUT_OFF, Stops, from_reply
 from llmvendor.executor.reply.tags import closings, split_text
 from llmvendor.executor.reply.turn import turn_writer
@@ -23,15 +23,15 @@ class Reader:
     def __init__(self, plan: Plan) -> None:
         self._rules = rules = plan.reply
         self._reshape = reshaper(rules.reshape) if rules.reshape else None
-        self._text = every(rules.text, str)
-        self._model = first(rules.model)
-        self._calls = every(rules.calls.path if rules.calls else ())
-        self._stops = Stops(rules.stop or StopRules((), ()))
-        self._thoughts = every(rules.reasoning, str)
+        self._calls = rules.calls.path if rules.calls else ()
+        stop = rules.stop or StopRules((), ())
+        self._stops = Stops(stop)
+        words = Every(rules.text, str), Every(rules.reasoning, str), Every(self._calls)
+        self._parts = search((*words, Every(stop.path), First(stop.refused), First(rules.model)))
         self._write_turn = turn_writer(plan)
 
     def has_calls(self, reply: Any) -> bool:
-        return bool(self._calls(reply))
+        return bool(every(self._calls)(reply))
 
     def turn_of(self, text: str) -> AssistantTurn:
         """The turn for an output that came in an error, with no reply around it."""
@@ -74,18 +74,17 @@ class Reader:
     ) -> Response:
         if self._reshape:
             self._reshape(reply)
-        rules, texts = self._rules, self._text(reply)
-        own_text = "".join(texts)
+        texts, thoughts, items, reasons, refused, reported = self._parts(reply)
+        rules, own_text = self._rules, "".join(texts)
         found = own_text or "".join(every(rules.spare_text, str)(reply))
         reasoning, text = split_text(found, rules.reasoning_tags, not seen)
         if not texts and not found:
             text = self._parsed_text(reply, expected)
         if not text.startswith(seen):
             text = seen
-        if self._thoughts(reply):
+        if thoughts:
             reasoning = self._reasoning(reply) or reasoning
-        stated, meaning = self._stops.read(reply, limit_used_up)
-        items = self._calls(reply)
+        stated, meaning = self._stops.read(reply, reasons, refused, limit_used_up)
         if meaning == "tool_use":
             meaning = None if items or text else "invalid_output"
         calls, opened, faults = read_calls(rules.calls, items, expected) if items and rules.calls else ((), (), ())
@@ -116,6 +115,5 @@ class Reader:
                 raise InvalidOutput("a tool call was required, and the model answered without one", text, turn)
             if expected.answer:
                 structured, structured_json = read_structured(answer, expected, turn)
-        reported = self._model(reply)
         model = reported if reported and type(reported) is str else model
         return Response(text, calls, structured, structured_json, stop, usage, model, turn, reasoning or None)

@@ -3,7 +3,6 @@
 from typing import Any
 
 from llmvendor.errors import InvalidRequest, LLMError, Unavailable
-from llmvendor.executor.reply.paths import every, first
 from llmvendor.plan.reply import StopRules
 
 CUT_OFF = (
@@ -15,21 +14,20 @@ _WHOLE = (None, "end_turn", "tool_use")
 
 class Stops:
     def __init__(self, rules: StopRules) -> None:
-        self._stated, self._refused = every(rules.path), first(rules.refused)
         self._meanings: dict[str, str] = {word.lower(): meaning for word, meaning in rules.reasons}
         self._meanings.update(rules.reasons)
         self._unlisted = "unknown" if "end_turn" in self._meanings.values() else None
         self._counted = rules.counted
 
-    def read(self, reply: Any, limit_used_up: bool) -> tuple[str, str | None]:
+    def read(self, reply: Any, reasons: list[Any], refused: bool, limit_used_up: bool) -> tuple[str, str | None]:
         """The vendor's word and its meaning, which is None for a normal end. Raises where there is no answer."""
         stated, meaning = "", None
-        for value in self._stated(reply):
+        for value in reasons:
             word = str(value)
             found = self._meanings.get(word) or self._meaning_of(word)
             if word and (not stated or (found and meaning in _WHOLE) or (meaning == "unknown" and found not in _WHOLE)):
                 stated, meaning = word, found
-        if meaning in _WHOLE and self._refused(reply):
+        if meaning in _WHOLE and refused:
             meaning = "refusal"
         elif meaning in _WHOLE and limit_used_up and self._counted:
             meaning = "max_tokens"

@@ -1,15 +1,15 @@
 """Reads a reply's token counts."""
 
-from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from llmvendor.executor.reply.paths import first
+from llmvendor.executor.reply.paths import First, first, search
 from llmvendor.messages.response import Usage
-from llmvendor.plan.paths import Path
 from llmvendor.plan.usage import UsageRules
+
+_NO_FIGURES: list[int | None] = [None] * 5
 
 
 class Counts(Struct, gc=False):
@@ -24,26 +24,17 @@ def is_amount(value: Any) -> bool:
     return (type(value) is int or type(value) is float) and 0 <= value < 1e15
 
 
-def _sum_of(terms: tuple[Path, ...]) -> Callable[[Any], int | None]:
-    finders = [first(term) for term in terms]
-
-    def total(usage: Any) -> int | None:
-        found = None
-        for find in finders:
-            count = find(usage)
-            if is_amount(count) or (type(count) is str and count.isdecimal() and len(count) < 16):
-                found = (found or 0) + int(count)
-        return found
-
-    return total
+def _is_numeral(value: Any) -> bool:
+    return type(value) is str and value.isdecimal() and len(value) < 16
 
 
 class UsageReader:
     def __init__(self, rules: UsageRules) -> None:
         self._find = first(rules.path)
         self._input_includes_cache = rules.input_includes_cache
-        self._input, self._output, self._total = _sum_of(rules.input), _sum_of(rules.output), _sum_of(rules.total)
-        self._cache_read, self._cache_write = _sum_of(rules.cache_read), _sum_of(rules.cache_write)
+        figures = rules.input, rules.output, rules.total, rules.cache_read, rules.cache_write
+        self._terms = search(tuple(First(term) for terms in figures for term in terms), of_object=True)
+        self._places = [place for place, terms in enumerate(figures) for _ in terms]
 
     def read(self, reply: Any) -> Counts | None:
         found = self._find(reply)
@@ -57,10 +48,14 @@ class UsageReader:
         return Counts(Usage(*map(sum, columns)), *whole) if parts else None
 
     def _counts(self, found: dict[str, Any]) -> Counts | None:
-        prompt, output, total = self._input(found), self._output(found), self._total(found)
-        read, written = self._cache_read(found), self._cache_write(found)
-        if prompt is None and output is None and total is None and read is None and written is None:
+        figures = _NO_FIGURES.copy()
+        for term, count in enumerate(self._terms(found)):
+            if count is not None and (is_amount(count) or _is_numeral(count)):
+                place = self._places[term]
+                figures[place] = (figures[place] or 0) + int(count)
+        if figures == _NO_FIGURES:
             return None
+        prompt, output, total, read, written = figures
         read, written = read or 0, written or 0
         cached = read + written
         if not prompt and total and output and total - output > cached:
