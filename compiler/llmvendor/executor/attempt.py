@@ -15,7 +15,7 @@ from llmvendor.executor.http.transport import Address, Exchange
 from llmvendor.executor.limits.billing import Bill
 from llmvendor.executor.options import Options
 from llmvendor.executor.reply.decode import Decoder
-from llmvendor.executor.reply.fold import Piece
+from llmvendor.executor.reply.fold import Piece, is_text
 from llmvendor.executor.reply.framing import decode_leniently
 from llmvendor.executor.request.encode import Encoded
 from llmvendor.executor.runtime import Runtime
@@ -136,7 +136,7 @@ class Attempt:
                     raise await self._refusal(exchange, data)
                 decoder = self._decoder = Decoder(program.stream, program.failures, exchange.headers, self._streaming)
             if pieces := decoder.feed(data, exchange.finished):
-                self._seen += [piece for piece in pieces if type(piece) is str]
+                self._seen += filter(is_text, pieces)
                 if self._wants_pieces:
                     self.delivered, self._begin_by = True, None
                     return pieces

@@ -2,11 +2,12 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Generic, Protocol, Self
 
 from llmvendor.errors import InvalidRequest, LLMError
-from llmvendor.executor.reply.fold import Piece
+from llmvendor.executor.reply.fold import Piece, is_text
 from llmvendor.executor.runtime import Runtime, run_blocking
 from llmvendor.messages.answer import Answer
 from llmvendor.messages.parts import Text
@@ -96,7 +97,7 @@ class Stream(_Stream, Generic[Answer]):
 
     def __iter__(self) -> Iterator[str]:
         """The answer's text, piece by piece."""
-        return (piece for batch in self._batches() for piece in batch if type(piece) is str)
+        return filter(is_text, chain.from_iterable(self._batches()))
 
     def events(self) -> Iterator[StreamEvent]:
         """Text and reasoning as they arrive, then the tool calls once they are validated."""

@@ -136,12 +136,7 @@ def load_request(text: str | bytes) -> Request[Any]:
             _check_version(json.decode(text, type=_Version).format)
             raise
         _check_version(stored.format)
-        turns = [
-            open_turn(turn)
-            if isinstance(turn, StoredTurn)
-            else User(*[part if isinstance(part, str) else _open_part(part) for part in turn])
-            for turn in stored.turns
-        ]
+        turns = [_open_user(turn) if isinstance(turn, list) else open_turn(turn) for turn in stored.turns]
     except _DAMAGE as error:
         raise InvalidRequest(f"not a saved request: {error}") from None
     tools = [_open_tool(tool) for tool in stored.tools]
@@ -158,7 +153,13 @@ def _open_tool(tool: _Tool) -> Tool:
     return Tool(tool.name, tool.description, tool.input_schema)
 
 
-def _open_part(part: _Media | _Result) -> Part:
+def _open_user(parts: list[str | _Image | _Document | _Audio | _Result]) -> User:
+    return User(_open_part(parts[0])) if len(parts) == 1 else User(*map(_open_part, parts))
+
+
+def _open_part(part: str | _Media | _Result) -> Part | str:
+    if isinstance(part, str):
+        return part
     if isinstance(part, _Result):
         return ToolResult(part.tool_call_id, part.text, part.is_error, tuple(map(_open_media, part.media)))
     return _open_media(part)

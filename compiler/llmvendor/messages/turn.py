@@ -79,8 +79,8 @@ class AssistantTurn:
 
     __slots__ = ("_data", "_rebuilt")
     _data: TurnData
-    _rebuilt: tuple[object, bytes]
-    """Unset, or the last encoding of this turn for another vendor, after what that depended on."""
+    _rebuilt: tuple[object, int, bytes] | None
+    """The last encoding of this turn for another vendor, after the encoder and the position that it depended on."""
 
     def __init__(self, *_: NoReturn) -> None:
         raise TypeError("an AssistantTurn comes from a response or from from_json(); write one with Assistant(text)")
@@ -131,7 +131,7 @@ class Assistant(AssistantTurn):
     """A turn of the model's that is written by hand. Like a request, it is checked when it is used."""
 
     def __init__(self, text: str = "", tool_calls: Iterable[ToolCall] = ()) -> None:
-        self._given = text, tuple(tool_calls or ())
+        self._given, self._rebuilt = (text, tuple(tool_calls or ())), None
 
     @cached_property
     def _data(self) -> TurnData:  # type: ignore[override]
@@ -171,7 +171,7 @@ def _parsed(text: str) -> Any:
 
 def make_turn(data: TurnData) -> AssistantTurn:
     turn = object.__new__(AssistantTurn)
-    turn._data = data
+    turn._data, turn._rebuilt = data, None
     return turn
 
 
@@ -191,19 +191,20 @@ def _check_version(version: int) -> None:
 
 def open_turn(stored: StoredTurn) -> AssistantTurn:
     """Raises ValueError or msgspec's errors for damage."""
-    version, dialect, messages, calls, rejected, text, *rest = msgspec.structs.astuple(stored)
-    wire = json.format(messages, indent=-1)
-    if wire[:1] != b"[":
+    wire, text, calls = json.format(stored.messages, indent=-1), stored.text, stored.calls
+    if not wire.startswith(b"["):
         raise ValueError("its messages are not an array")
-    if version != TURN_FORMAT:
+    if stored.format != TURN_FORMAT:
         from llmvendor.messages.first_format import recover
 
-        _check_version(version)
-        text, calls = recover(dialect, json.decode(wire), calls)
+        _check_version(stored.format)
+        text, calls = recover(stored.dialect, json.decode(wire), calls)
     for call in calls:
         _check_object(call.arguments)  # It goes into a request as it is.
-    data = TurnData(dialect, wire[1:-1], calls, rejected, text, *rest)
-    if dialect:
+    data = TurnData(
+        stored.dialect, wire[1:-1], calls, stored.rejected, text, stored.origin, stored.connection, stored.restarts
+    )
+    if data.dialect:
         return make_turn(data)
     turn = Assistant(text or "", make_turn(data).tool_calls if calls else ())
     turn._data = data

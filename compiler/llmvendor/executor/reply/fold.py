@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, TypeGuard
 
 from msgspec import Raw, json
 
@@ -16,6 +16,8 @@ from llmvendor.plan.paths import Location, Path
 from llmvendor.plan.reply import Fold, StreamRules
 
 Piece = str | Reasoning
+is_text: Callable[[Piece], TypeGuard[str]] = str.__instancecheck__  # type: ignore[assignment]
+"""A filter that runs no Python for each piece."""
 _Object = dict[Any, Any]
 
 

@@ -98,10 +98,10 @@ class ConversationEncoder:
                 else:  # A turn of format 1 names no origin, and some plans cannot rebuild, so the dialect decides.
                     own = data.dialect == self._dialect and (position >= first_own or data.text is None)
                 if not own:
-                    if (text := data.text) and not data.calls and not text.isspace():
-                        messages.append(_encode(text)[_UNQUOTED].join(self._around_answer))
-                    else:
-                        messages.append(self._rebuilt(turn, position))
+                    rebuilt = turn._rebuilt
+                    if rebuilt is None or rebuilt[0] is not self or rebuilt[1] != position:
+                        rebuilt = turn._rebuilt = self, position, self._rebuild(data, position)
+                    messages.append(rebuilt[2])
                 elif data.wire:
                     messages.append(data.wire)
                 if data.calls:
@@ -135,17 +135,14 @@ class ConversationEncoder:
             for index, call in enumerate(data.calls)
         ]
 
-    def _rebuilt(self, turn: AssistantTurn, position: int) -> bytes:
-        if (known := getattr(turn, "_rebuilt", None)) and known[0] == (self, position):
-            return turn._rebuilt[1]
-        data = turn._data
+    def _rebuild(self, data: TurnData, position: int) -> bytes:
         if data.text is None:
             raise InvalidRequest(
                 f"a turn in the {data.dialect} dialect was saved by an earlier release without its text, "
                 f"so it cannot go to a connection that speaks {self._dialect}"
             )
         if not data.calls:
-            return NO_ANSWER.encode().join(self._around_answer)
+            return _encode(data.text if data.text.strip() else NO_ANSWER)[_UNQUOTED].join(self._around_answer)
         (fill, later), calls = self._call_fills, []
         for index, call in enumerate(data.calls):
             call_id, name, arguments = _CALL_ID % (position, index), _encode(call.name), call.arguments
@@ -159,8 +156,7 @@ class ConversationEncoder:
             fill, text = self._fragments.fill("assistant", _FOREIGN), _encode(data.text)
         else:
             fill, text = self._only_calls, b'""'
-        turn._rebuilt = (self, position), fill({"text": text, "calls": b",".join(calls)})
-        return turn._rebuilt[1]
+        return fill({"text": text, "calls": b",".join(calls)})
 
 
 def _alternating(turns: Sequence[Turn]) -> list[Turn]:
