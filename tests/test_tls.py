@@ -14,8 +14,8 @@ from http2_servers import tls_context
 from llmvendor import ConfigError, Unavailable
 from llmvendor.support import trust
 from llmvendor.testing import Cassette
-from server import STALL, Server
-from support import KEY, chat, connect, delta, descriptor
+from server import Server
+from support import KEY, chat, connect, descriptor
 
 VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 every_runtime = pytest.mark.parametrize(
@@ -119,11 +119,12 @@ def test_cabundle_is_all_that_its_connection_trusts_and_is_read_at_each_connect(
     assert connect(renewed, attributes='cabundle="own.pem"').interact("hi") == "hello"
 
 
-def test_the_trust_store_is_parsed_once(monkeypatch):
-    vendor = vendor_of(authority_in("ca.pem")).answer([delta("a"), STALL])
+@every_runtime
+def test_the_trust_store_is_parsed_once_for_all_connections_and_loops(call):
+    vendor = vendor_of(authority_in("ca.pem"))
     for attempt in range(3):
-        with connect(vendor, attributes='cabundle="ca.pem"') as llm, llm.stream("hi") as stream:
-            assert next(iter(stream)) == "a"
+        with connect(vendor, attributes='cabundle="ca.pem"') as llm:
+            assert call(llm).text == "hello"
         if not attempt:  # A later handshake that read the file would find nobody to trust.
             open(trust.bundle_of(["ca.pem"]).path, "w").close()
     assert vendor.connections == 3

@@ -14,7 +14,8 @@ from weakref import WeakSet
 import pycurl
 
 from llmvendor.errors import NotConfigured, StreamCancelled, Unavailable
-from llmvendor.executor.http.polling import PollOnSelect, watcher
+from llmvendor.executor.http.drivers import borrow_driver, connection_pool
+from llmvendor.executor.http.polling import PollOnSelect
 from llmvendor.executor.http.sends import Sends
 from llmvendor.executor.http.transport import Address, Exchange
 from llmvendor.executor.runtime import Runtime
@@ -190,37 +191,18 @@ def _too_large() -> Unavailable:
     return Unavailable(f"the reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MiB", retryable=False)
 
 
-class _Driver:
-    """Runs one blocking transfer at a time; Curl.perform() would hold back Ctrl-C.
-
-    A multi handle keeps the parsed trust store, so drivers outlive connections, and hold none themselves.
-    """
-
-    def __init__(self, poll: Any) -> None:
-        self.poll, self.multi = poll, pycurl.CurlMulti()
-        self.multi.setopt(pycurl.M_SOCKETFUNCTION, watcher(poll))
-
-
 class BlockingExchange(CurlExchange):
-    """Keeps its connection in a share handle of its own."""
+    """Keeps its own connection, and borrows a driver for each transfer: Curl.perform() would hold back Ctrl-C."""
 
     make_poll: Any = staticmethod(getattr(select, "poll", PollOnSelect))
     pool: CurlTransport | None = None
 
     def __init__(self, options: Mapping[int, Any]) -> None:
         super().__init__(options)
-        share = pycurl.CurlShare()
-        for kept in (pycurl.LOCK_DATA_CONNECT, pycurl.LOCK_DATA_SSL_SESSION, pycurl.LOCK_DATA_DNS):
-            share.setopt(pycurl.SH_SHARE, kept)
-        self.curl.setopt(pycurl.SHARE, share)
+        self.curl.setopt(pycurl.SHARE, connection_pool())
 
     def start(self, pool: CurlTransport, runtime: Runtime) -> None:
-        self._runtime = runtime
-        try:
-            self._driver = _drivers[type(self)].pop()
-        except IndexError:
-            self._driver = _Driver(self.make_poll())
-        _busy_drivers.add(self._driver)
+        self._runtime, self._driver = runtime, borrow_driver(self.make_poll)
         self.pool, self._multi, self._poll = pool, self._driver.multi, self._driver.poll
         self._multi.add_handle(self.curl)
         self._act(_TIMER)
@@ -250,9 +232,7 @@ class BlockingExchange(CurlExchange):
             return
         self._multi.remove_handle(self.curl)
         self.empty()
-        _busy_drivers.remove(self._driver)
-        if len(drivers := _drivers[type(self)]) < _MOST_IDLE:
-            drivers.append(self._driver)
+        self._driver.give_back()
         if self.finished and not pool.closed and len(idle := pool.idle[type(self)]) < _MOST_IDLE:
             idle.append(self)
         else:
@@ -320,16 +300,13 @@ class CurlTransport:
 
 _transports: WeakSet[CurlTransport] = WeakSet()
 _exchanges: WeakSet[CurlExchange] = WeakSet()
-_drivers: dict[type, list[_Driver]] = defaultdict(list)
-_busy_drivers: set[_Driver] = set()
-"""Else the collector, finding a forgotten stream, would close its driver after the stream had given it back."""
 
 
 def _abandon_inherited() -> None:
     """A forked child must neither use nor close its parent's connections: closing one would end its TLS session."""
     engines = [engine for transport in _transports for engine in transport.engines.values()]
-    if engines or _exchanges or _drivers:
-        never_finalize(*engines, *_exchanges, *_drivers.values())
+    if engines or _exchanges:
+        never_finalize(*engines, *_exchanges)
     for exchange in _exchanges:
         exchange.inherited = exchange.ended = True
         exchange.failure = Unavailable("this call belongs to the process that this one was forked from", False)
@@ -337,7 +314,6 @@ def _abandon_inherited() -> None:
         engine.abandon()
     for transport in _transports:
         transport.idle, transport.engines = defaultdict(list), {}
-    _drivers.clear()
 
 
 on_fork(after_in_child=_abandon_inherited)

@@ -14,7 +14,8 @@ import pycurl
 
 from llmvendor.executor.asyncio_runtime import running_loop
 from llmvendor.executor.http.curl import BlockingExchange, CurlExchange, CurlTransport
-from llmvendor.executor.http.polling import EpollOnSelector, PollOnSelect, watcher
+from llmvendor.executor.http.drivers import borrow_driver, connection_pool
+from llmvendor.executor.http.polling import EpollOnSelector, PollOnSelect
 from llmvendor.executor.http.transport import Address, Exchange
 from llmvendor.executor.runtime import Runtime
 from llmvendor.support.forking import part_from_parent
@@ -34,6 +35,7 @@ class _SharedExchange(CurlExchange):
         self._alarm_at = inf
         self._unread, self.paused = 0, False
         self.curl.setopt(pycurl.WRITEFUNCTION, self._write)
+        self.curl.setopt(pycurl.SHARE, engine.connections)
 
     def _write(self, chunk: bytes) -> int | None:
         if not self.chunks:
@@ -99,17 +101,18 @@ class Engine:
     make_poll: Any = staticmethod(getattr(select, "epoll", EpollOnSelector))
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self.loop = loop
-        self._poll = self.make_poll()
-        loop.add_reader(self._poll.fileno(), self._drive)
-        self._multi = pycurl.CurlMulti()
-        self._multi.setopt(pycurl.M_SOCKETFUNCTION, watcher(self._poll))
-        self._multi.setopt(pycurl.M_MAXCONNECTS, _MOST_IDLE)
+        self.loop, self._driver, self.connections = loop, borrow_driver(self.make_poll), connection_pool()
+        self._multi, self._poll = self._driver.multi, self._driver.poll
+        try:
+            loop.add_reader(self._poll.fileno(), self._drive)
+        except BaseException:
+            self._driver.give_back()
+            raise
         self._active: dict[pycurl.Curl, _SharedExchange] = {}
         self._idle: list[_SharedExchange] = []
         self._timer: asyncio.TimerHandle | None = None
         self._due = inf
-        self._retired = self._inherited = False
+        self._retired = self._closed = self._inherited = False
         self.arrived: list[_SharedExchange] = []
 
     def send(self, options: Mapping[int, Any], address: Address, body: bytes, timeout: float) -> Exchange:
@@ -194,15 +197,16 @@ class Engine:
             self._close_if_idle()
 
     def _close_if_idle(self) -> None:
-        if self._active or self._multi.closed:
+        if self._active or self._closed or self._multi.closed:  # At exit, the handles may go first.
             return
+        self._closed = True
         if self._timer:
             self._timer.cancel()
         self.loop.remove_reader(self._poll.fileno())
         while self._idle:
             self._idle.pop().curl.close()
-        self._multi.close()
-        self._poll.close()
+        self.connections.close()
+        self._driver.give_back()
 
 
 def send_on_loop(transport: CurlTransport, address: Address, body: bytes, timeout: float, runtime: Runtime) -> Exchange:

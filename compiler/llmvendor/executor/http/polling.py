@@ -45,7 +45,7 @@ class EpollOnSelector:
         import selectors
 
         self._selector = selector = selectors.DefaultSelector()
-        self.fileno, self.unregister, self.close = selector.fileno, selector.unregister, selector.close
+        self.fileno, self.unregister = selector.fileno, selector.unregister
 
     def register(self, socket: int, events: int) -> None:
         self._selector.register(socket, _EVENTS.index(events))  # A selector's masks are the same as libcurl's.
