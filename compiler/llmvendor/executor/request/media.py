@@ -2,7 +2,6 @@
 
 import os
 import re
-from binascii import b2a_base64
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
@@ -74,7 +73,9 @@ class MediaEncoder:
         if as_text:
             values["text"] = _text_of(media)
         elif not scheme:
-            attached.base64 = b2a_base64(media.data, newline=False)
+            from pybase64 import b64encode  # The standard library's would be most of the call's time.
+
+            attached.base64 = b64encode(media.data)
         marked = b'"%b%b%b"' % (_MARK, attached.key, _MARK)
         attached.json = fill({hole: _encode(value) for hole, value in values.items()} | {"data": marked})
         attached.needs_text, attached.image_tokens = fragment.needs_text, fragment.image_tokens or self._image_tokens
