@@ -28,11 +28,19 @@ def _target(url: str) -> tuple[str, str]:
     return host, quote(normalize_url_path(parts.path), "/~") + "\n" + "&".join(map("=".join, query))
 
 
+def _signing_key(secret: str, scope: tuple[str, ...]) -> bytes:
+    key = f"AWS4{secret}".encode()
+    for part in scope:
+        key = hmac.digest(key, part.encode(), "sha256")
+    return key
+
+
 class Signer:
     def __init__(self, signing: Signing, session: Any, credentials: Credentials) -> None:
         self._session, self._chain, self._credentials = session, session.get_credentials(), credentials
         self._scope = signing.region or session.get_config_variable("region") or "us-east-1", signing.service
         self._refreshes = hasattr(self._chain, "refresh_needed")
+        self._key_for = lru_cache(maxsize=1)(_signing_key)
 
     def may_block(self, body: bytes) -> bool:
         """Whether signing would first refresh credentials that are about to expire, or hash a large body."""
@@ -66,9 +74,8 @@ class Signer:
         lines = [f"{name}:{' '.join(headers[name].split())}" for name in names]
         canonical = "\n".join(["POST", target, *lines, "", ";".join(names), sha256(body).hexdigest()])
         scope = (now[:8], *self._scope, "aws4_request")
-        signature = f"AWS4{current.secret_key}".encode()
-        for text in (*scope, "\n".join([_ALGORITHM, now, "/".join(scope), sha256(canonical.encode()).hexdigest()])):
-            signature = hmac.digest(signature, text.encode(), "sha256")
+        summary = "\n".join([_ALGORITHM, now, "/".join(scope), sha256(canonical.encode()).hexdigest()])
+        signature = hmac.digest(self._key_for(current.secret_key, scope), summary.encode(), "sha256")
         signed = f"Credential={current.access_key}/{'/'.join(scope)}, SignedHeaders={';'.join(names)}"
         headers["Authorization"] = f"{_ALGORITHM} {signed}, Signature={signature.hex()}"
         return Address(address.url, list(headers.items()), (*address.secrets, current.token), address.http)
