@@ -162,12 +162,17 @@ class ConversationEncoder:
 def _alternating(turns: Sequence[Turn]) -> list[Turn]:
     """Starts with the user, joins the user's neighbouring turns, and keeps the model's apart."""
     joined: list[Turn] = []
+    waiting: list[User] = []
     for turn in turns:
-        last = joined[-1] if joined else None
-        if type(turn) is User and type(last) is User:
-            joined[-1] = User(*last._given, *turn._given)
-            continue
-        if isinstance(turn, AssistantTurn) and type(last) is not User:
-            joined.append(User("(continue)" if last else "(start)"))
-        joined.append(turn)
-    return joined
+        if type(turn) is User:
+            waiting.append(turn)
+        elif len(waiting) == 1:
+            joined += waiting.pop(), turn
+        else:
+            joined += _as_one(waiting) if waiting else User("(continue)" if joined else "(start)"), turn
+            waiting.clear()
+    return [*joined, _as_one(waiting)] if waiting else joined
+
+
+def _as_one(turns: list[User]) -> User:
+    return turns[0] if len(turns) == 1 else User(*[part for turn in turns for part in turn._given])
