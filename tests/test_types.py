@@ -16,7 +16,7 @@ import pytest
 
 from llmvendor import InvalidOutput, InvalidRequest, Request, Tool, User
 from llmvendor.testing import FakeLLM, cut_off
-from support import run_python
+from support import chat, offline, plan_of, run_python
 from test_schemas import openai_format
 
 
@@ -218,3 +218,47 @@ def test_a_paragraph_after_the_arguments_stays_in_the_description():
     tool = Tool.from_function(pay)
     assert tool.description == "Pays an invoice.\n\nNever call it twice."
     assert tool.input_schema["properties"]["amount"]["description"] == "In cents."
+
+
+LONG = "1.123456789012345678"
+
+
+@dataclasses.dataclass
+class Payment:
+    amount: decimal.Decimal
+    memo: str = ""
+
+
+class PaymentModel(pydantic.BaseModel):
+    amount: decimal.Decimal
+    memo: str = ""
+
+
+@pytest.mark.parametrize("kind", [Payment, PaymentModel, Line | Payment])
+@pytest.mark.parametrize("amount", [LONG, "0.12345678901234567", "-12345678901234567.25"])
+@pytest.mark.parametrize(
+    "form", ['{"amount":%s}', '{"amount":1,"amount":%s}', '{"result":{"amount":%s}}', 'Here: {"amount":%s}.']
+)
+def test_a_decimal_keeps_its_digits_wherever_it_is_found(kind, amount, form):
+    response = FakeLLM(form % amount).complete(Request([User("x")], response_schema=kind))
+    assert (str(response.structured.amount), response.structured_json) == (amount, f'{{"amount":{amount}}}')
+
+
+@pytest.mark.parametrize("amount", [LONG, "19.90"])
+def test_a_decimal_keeps_its_digits_beside_a_null_of_strict_mode(amount):
+    llm, _ = offline(plan_of("openai-chat", model="gpt-5.5"), chat(f'{{"amount":{amount},"memo":null}}'))
+    assert str(llm.complete(Request([User("x")], response_schema=Payment)).structured.amount) == amount
+
+
+def test_a_decimal_keeps_its_digits_in_arguments_that_come_as_an_object():
+    def pay(amount: decimal.Decimal): ...
+
+    call = f'{{"type":"tool_use","id":"i","name":"pay","input":{{"amount":{LONG}}}}}'
+    llm, _ = offline("anthropic", f'{{"content":[{call}],"stop_reason":"tool_use"}}'.encode())
+    [made] = llm.complete(Request([User("x")], tools=[Tool.from_function(pay)])).tool_calls
+    assert (made.arguments_json, made.arguments) == (f'{{"amount":{LONG}}}', {"amount": float(LONG)})
+
+
+def test_numbers_that_were_looked_for_are_floats_in_a_plain_answer():
+    response = FakeLLM('So: {"a": 1.50, "b": 1e2}').complete(Request([User("x")], response_schema={"type": "object"}))
+    assert [(value, type(value)) for value in response.structured.values()] == [(1.5, float), (100, float)]

@@ -7,7 +7,7 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from msgspec import json
+from msgspec import Raw, json
 from msgspec.structs import force_setattr
 
 from llmvendor.errors import InvalidOutput, LLMError, StreamCancelled, Unavailable
@@ -41,6 +41,8 @@ def _scrubbed(value: Any, scrub: Callable[[str], str], depth: int = 64) -> Any:
         return {scrub(key): _scrubbed(item, scrub, depth - 1) for key, item in value.items()}
     if isinstance(value, list):
         return [_scrubbed(item, scrub, depth - 1) for item in value]
+    if isinstance(value, Raw):  # A number that is too long for a float.
+        return float(value)
     return scrub(value) if isinstance(value, str) else value
 
 

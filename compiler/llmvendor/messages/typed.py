@@ -13,7 +13,8 @@ from typing import Any, Union, get_args, get_origin, is_typeddict
 from msgspec import ValidationError, json
 
 from llmvendor.errors import InvalidRequest
-from llmvendor.messages.rewriting import Rewriter, build, complete_twin, dict_twin, parts_of
+from llmvendor.messages.numbers import float_if_exact
+from llmvendor.messages.rewriting import Rewriter, complete_twin, decoder, dict_twin, parts_of
 
 _PYDANTIC_PACKAGES = ("pydantic", "annotated_types")
 
@@ -61,7 +62,7 @@ class Typed:
         try:
             if needs_pydantic(annotation):
                 adapter = sys.modules["pydantic"].TypeAdapter(_for_pydantic(annotation, {}))
-                self._decode, schema = adapter.validate_json, adapter.json_schema()
+                self._decode, schema = _with_pydantic(adapter), adapter.json_schema()
             else:
                 self._decode, schema = _with_msgspec(annotation)
         except (TypeError, NameError, RuntimeError) as error:
@@ -89,12 +90,23 @@ class Typed:
 typed = lru_cache(maxsize=256)(Typed)
 
 
+def _with_pydantic(adapter: Any) -> Callable[[str], Any]:
+    """pydantic rounds a number to a float before it makes a Decimal of it, so a long one is given as a string."""
+    read = json.Decoder(float_hook=float_if_exact).decode
+
+    def with_decimals(text: str) -> Any:
+        return adapter.validate_json(json.encode(read(text)) if re.search(r"[\d.]{17}", text) else text)
+
+    return with_decimals if "'type': 'decimal'" in repr(adapter.core_schema) else adapter.validate_json
+
+
 def _with_msgspec(annotation: Any) -> tuple[Callable[[str], Any], dict[str, Any]]:
     rewriter = Rewriter()
     readable = rewriter.readable(annotation)
+    schema = rewriter.schema(readable)
+    widened = _with_numeric_decimals(schema)
     # Not strict, because JSON Schema counts 2.0 as an integer.
-    decode = json.Decoder(readable, strict=False, dec_hook=build).decode
-    return decode, _with_numeric_decimals(rewriter.schema(readable))
+    return decoder(readable, False, None if widened == schema else float_if_exact), widened
 
 
 def _with_numeric_decimals(schema: Any) -> Any:

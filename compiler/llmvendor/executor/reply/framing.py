@@ -9,20 +9,31 @@ from math import isinf
 from typing import Any, Protocol
 from zlib import crc32
 
-from msgspec import DecodeError, Raw, ValidationError, json
+from msgspec import DecodeError, Raw, json
 
 from llmvendor.errors import Unavailable
 
 MAX_EVENT_BYTES = 32 << 20
 _SMALL_EVENT_BYTES = 2048
+_FLOAT_DIGITS = 17
 
 Event = tuple[str, Any]
 """The frame's name, and its JSON value or else its text."""
 
-_decode = json.Decoder().decode
 _NOT_JSON = (DecodeError, UnicodeError, RecursionError)
 _SURROGATE = rb'(?i)\\\\|(\\ud[89ab]\w\w)(?:(\\ud[c-f]\w\w)|("))?|(")?(\\ud[c-f]\w\w)'
 _NOT_FINITE = rb'("(?:[^"\\]++|\\.)*+"?)|-?Infinity|NaN'
+
+
+def _float_or_raw(text: str) -> float | Raw:
+    """What no float can hold stays as it was written: 1e400 for validation to refuse, and a tool's long Decimal."""
+    is_long = (
+        len(text) > _FLOAT_DIGITS and len(text.lower().partition("e")[0].replace(".", "").strip("-0")) > _FLOAT_DIGITS
+    )
+    return Raw(text) if is_long or isinf(number := float(text)) else number
+
+
+_decode = json.Decoder(float_hook=_float_or_raw).decode
 
 
 class Framer(Protocol):
@@ -51,17 +62,10 @@ class Mender:
         return (at_start or b"") + (held + low if held and at_start else rb"\ufffd")
 
 
-def _float_or_raw(text: str) -> float | Raw:
-    return Raw(text) if isinf(number := float(text)) else number
-
-
 def decode_leniently(payload: bytes, stream: Mender | None = None) -> Any:
     """The JSON value, or else the text."""
     try:
         return _decode(payload)
-    except ValidationError:  # A number such as 1e400 stays as it was written, for validation to refuse.
-        with suppress(*_NOT_JSON):
-            return json.Decoder(float_hook=_float_or_raw).decode(payload)
     except _NOT_JSON:
         pass
     if b"\\u" in payload:

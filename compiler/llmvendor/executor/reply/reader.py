@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import json
+from msgspec import Raw, json
 from msgspec.structs import replace
 
 from llmvendor.errors import InvalidOutput, Unavailable
@@ -53,7 +53,7 @@ class Reader:
         """Some servers parse an answer that looks like JSON. Under a path of the user's own, that may be a mistake."""
         if self._rules.text_required and not expected.answer:
             return ""
-        kinds = (dict, int, float, bool) if expected.answer else (int, float, bool)
+        kinds = (dict, int, float, Raw, bool) if expected.answer else (int, float, Raw, bool)
         values = [value for value in every(self._rules.text)(reply) if type(value) in kinds]
         return json.encode(values[0]).decode() if values else ""
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec import DecodeError, Struct, ValidationError, json
 
+from llmvendor.messages.numbers import read_exactly, write_exactly
 from llmvendor.plan.schemas.checking import Checked
 from llmvendor.plan.schemas.faults import explain
 from llmvendor.plan.schemas.loose import with_plain_top
@@ -53,7 +54,7 @@ class _Search:
         else:
             if self._schema.validator.is_valid(whole.value):
                 return _exact(whole)
-            given = [whole]
+            given = _parsed([text])
         if not given:
             raise DecodeError("it is not JSON")
         valid = self._valid(given)
@@ -65,7 +66,7 @@ class _Search:
             raise Unfit("it holds several different values that match the schema, where one is wanted")
         if not valid:
             raise Unfit(explain(self._schema.validator.iter_errors(given[-1].value), self._schema.tree))
-        return valid[0]
+        return Reading(json.decode(valid[0].text), valid[0].text)
 
     def _valid(self, readings: list[Reading]) -> list[Reading]:
         validator, valid = self._schema.validator, []
@@ -109,21 +110,21 @@ class _Search:
 
 
 def _written(value: Any) -> Reading:
-    return Reading(value, json.encode(value).decode())
+    return Reading(value, write_exactly(value).decode())
 
 
 def _exact(reading: Reading) -> Reading:
     """Of a key that is given twice, only the last value was validated. The text then has a colon too many."""
-    text, written = reading.text, json.encode(reading.value)
-    repeats = text.count(":") != written.count(b":") or "\\u003" in text
-    return Reading(reading.value, written.decode()) if repeats else reading
+    text = reading.text
+    repeats = text.count(":") != write_exactly(reading.value).count(b":") or "\\u003" in text
+    return Reading(reading.value, write_exactly(read_exactly(text)).decode()) if repeats else reading
 
 
 def _parsed(texts: list[str]) -> list[Reading]:
     readings = []
     for text in texts:
         with suppress(DecodeError):
-            readings.append(Reading(json.decode(text), text))
+            readings.append(Reading(read_exactly(text), text))
     return readings
 
 
