@@ -106,6 +106,11 @@ def test_a_stated_cost_wins(usage, cost):
     assert charged(plan("openai-chat", GPT), *events) == cost
 
 
+def test_a_stated_cost_may_have_more_digits_than_a_float():
+    events = delta("a", "stop"), sse(b'{"usage": {"cost": 0.250000000000000000001}}'), sse(b"[DONE]")
+    assert charged(plan("openai-chat", GPT), *events) == 0.25
+
+
 @pytest.mark.parametrize(
     ("children", "tier", "cost"),
     [

@@ -177,6 +177,12 @@ def test_bedrock_gets_alternating_roles_and_stand_in_tools():
     assert body["messages"][-1]["content"][0]["toolResult"]["content"] == [{"text": "(no output)"}]
 
 
+def test_bedrock_gets_a_long_run_of_user_turns_as_one():
+    texts = [str(number) for number in range(50_000)]
+    [message] = sent_body("bedrock", Request(map(User, texts)))["messages"]
+    assert [part["text"] for part in message["content"]] == texts
+
+
 def test_an_invalid_call_is_repaired_elsewhere():
     reply = chat(None, "tool_calls", tool_calls=[chat_call(), chat_call(arguments='{"ci', call_id="call_2")])
     with pytest.raises(InvalidOutput) as caught:

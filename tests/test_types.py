@@ -15,7 +15,7 @@ import pydantic
 import pytest
 
 from llmvendor import InvalidOutput, InvalidRequest, Request, Tool, User
-from llmvendor.testing import FakeLLM, cut_off
+from llmvendor.testing import FakeLLM, cut_off, tool_call
 from support import chat, offline, plan_of, run_python
 from test_schemas import openai_format
 
@@ -262,3 +262,49 @@ def test_a_decimal_keeps_its_digits_in_arguments_that_come_as_an_object():
 def test_numbers_that_were_looked_for_are_floats_in_a_plain_answer():
     response = FakeLLM('So: {"a": 1.50, "b": 1e2}').complete(Request([User("x")], response_schema={"type": "object"}))
     assert [(value, type(value)) for value in response.structured.values()] == [(1.5, float), (100, float)]
+
+
+@dataclasses.dataclass
+class Person:
+    first_name: str | None = None
+    age: int | None = None
+
+
+class PersonModel(pydantic.BaseModel):
+    first_name: str | None = None
+    age: int | None = None
+
+
+def answer_as(kind, text):
+    return FakeLLM(text).complete(Request([User("x")], response_schema=kind)).structured
+
+
+@pytest.mark.parametrize("kind", [Person, PersonModel])
+@pytest.mark.parametrize("text", ['{"who": "Al"}', '{"FirstName": "Al", "age": 3}', '{"first name": "Al", "age": 3}'])
+def test_a_misnamed_field_is_not_taken_for_a_missing_one(kind, text):
+    with pytest.raises(InvalidOutput, match='those allowed are "first_name", "age"'):
+        answer_as(kind, text)
+    with pytest.raises(InvalidOutput, match=r'at \$\[1\]: .*those allowed are "first_name", "age"'):
+        answer_as(list[kind], f"[{{}}, {text}]")
+
+
+@pytest.mark.parametrize("kind", [Person, PersonModel])
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("{}", {}),
+        ('{"age": 3, "note": "x"}', {"age": 3}),
+        ('{"person": {"first_name": "Al"}}', {"first_name": "Al"}),
+    ],
+)
+def test_a_class_with_only_defaults_gets_what_was_meant(kind, text, fields):
+    assert answer_as(kind, text) == kind(**fields)
+
+
+@pytest.mark.parametrize("kind", [Person, PersonModel])
+def test_a_call_is_invalid_if_an_argument_s_class_would_drop_a_key(kind):
+    def delete(where: list[kind]): ...
+
+    request = Request([User("x")], tools=[Tool.from_function(delete)])
+    with pytest.raises(InvalidOutput, match=r"at \$.where\[0\]: it has a property that is not allowed"):
+        FakeLLM(tool_call("delete", {"where": [{"age": 3, "older": True}]})).complete(request)

@@ -71,6 +71,8 @@ class Signature:
         schema["properties"] = {
             each.name: described.pop(each.name) | self._remarks(each) for each in self._named if each.name in described
         } | described
+        if "$defs" in schema:
+            schema["$defs"] = {name: _closed(each) for name, each in schema["$defs"].items()}
         if not any(each.kind is each.VAR_KEYWORD for each in self._all):
             schema["additionalProperties"] = False
         return schema
@@ -93,6 +95,12 @@ class Signature:
             keywords.pop(each.name, each.default) for each in self._named if each.kind is each.POSITIONAL_ONLY
         ]
         return partial(self._function, *by_position, **keywords)
+
+
+def _closed(schema: dict[str, Any]) -> dict[str, Any]:
+    """A class ignores a key that it does not know, so the function would run without what the model meant."""
+    is_open = "properties" in schema and "additionalProperties" not in schema
+    return schema | {"additionalProperties": False} if is_open else schema
 
 
 def _is_field(default: object) -> bool:

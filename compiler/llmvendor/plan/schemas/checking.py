@@ -12,6 +12,7 @@ from llmvendor.errors import InvalidRequest
 from llmvendor.messages.frozen import FrozenSchema, snapshot
 from llmvendor.messages.request import Schema
 from llmvendor.plan.schemas.drafts import OLD_FORMS, translate
+from llmvendor.plan.schemas.misnamed import refuse_misnamed
 from llmvendor.plan.schemas.patterns import for_validator
 from llmvendor.plan.schemas.tree import Node, is_object, pointer, walk
 from llmvendor.support.caching import cache_by_size
@@ -63,6 +64,8 @@ class Checked:
             if isinstance(named := node.get("patternProperties"), dict):
                 rewritten = {for_validator(name): each for name, each in named.items()}
                 node["patternProperties"] = rewritten if len(rewritten) == len(named) else named
+        if self.typed:
+            refuse_misnamed(local)
         return local
 
     def _build(self) -> Validator:

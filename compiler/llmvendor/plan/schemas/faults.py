@@ -70,7 +70,9 @@ def _reason(error: ValidationError, tree: Node) -> str:
     if kind.name == "enum":
         return f"it must be one of {_listed(kind.options)}"
     if error.schema_path[-1:] == ["additionalProperties"] and kind.name in ("additionalProperties", "falseSchema"):
-        allowed = list((target(tree, pointer(tuple(error.schema_path[:-1]))) or {}).get("properties", ()))
+        place = pointer(tuple(error.schema_path[:-1]))
+        closed = target(tree, place) or target(tree, place.removesuffix("/then"))  # Only the validator may have that.
+        allowed = list((closed or {}).get("properties", ()))
         return "it has a property that is not allowed" + (f"; those allowed are {_listed(allowed)}" if allowed else "")
     if branches := branches_of(error):
         depth = len(error.instance_path)
