@@ -10,7 +10,7 @@ import pytest
 import llmvendor
 from llmvendor import Image, InvalidOutput, InvalidRequest, Request, StopReason, Tool, ToolResult, User
 from llmvendor.testing import FakeLLM, Reply, cut_off, tool_call, tool_calls
-from support import CITY, WEATHER, Canned, chat, chat_call, connect, plan_of
+from support import CITY, KEY, WEATHER, Canned, chat, chat_call, connect, descriptor, plan_of
 from test_types import Invoice, InvoiceModel, Line
 
 
@@ -177,3 +177,34 @@ def test_running_out_of_steps_says_what_they_cost(run, server):
     with pytest.raises(llmvendor.StepLimitReached) as caught:
         run(llm, asking(add), max_steps=3)
     assert (caught.value.cost, caught.value.connection) == (0.06, llm.plan.name)
+
+
+def test_an_async_generator_s_items_are_the_result(run):
+    async def rows(count: int):
+        for number in range(count):
+            yield number
+
+    fake = FakeLLM(tool_call("rows", {"count": 3}), "done")
+    run(fake, asking(rows))
+    assert results(fake.requests[-1]) == [("[0,1,2]", False)]
+
+
+@pytest.mark.parametrize("routed", [False, True])
+def test_a_tool_cannot_pass_on_the_connection_s_key(run, server, routed):
+    def fails():
+        raise ValueError(f"bad URL /search?key={KEY}")
+
+    def tells():
+        return {"key": KEY}
+
+    calls = [chat_call("fails", "{}"), chat_call("tells", "{}", "call_2")]
+    server.answer(chat(None, "tool_calls", tool_calls=calls), chat())
+    member = descriptor(server.url)
+    name = llmvendor.compile_string(member).name
+    route = f'<psySpec>{member}<llm name="r"><route><use llm="{name}"/></route></llm></psySpec>'
+    with llmvendor.connect(llmvendor.compile_string(route, name="r" if routed else name)) as llm:
+        conversation = run(llm, asking(fails, tells)).conversation
+    assert [part.text for part in conversation.turns[-2].parts] == [
+        "ValueError: bad URL /search?key=********",
+        '{"key":"********"}',
+    ]

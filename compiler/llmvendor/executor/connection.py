@@ -156,6 +156,10 @@ class Connection:
         headers = {name: credentials.scrub(value) for name, value in address.headers}
         return Preview(address.url, headers, json.decode(body))
 
+    def masked(self, text: str) -> str:
+        """The text without this connection's secrets."""
+        return self._session.credentials.scrubber.result(text)
+
     def connect(self) -> None:
         """Checks the secret and starts fresh stats. Dials nothing."""
         try:

@@ -69,6 +69,11 @@ class Scrubber:
                 return self.content(data.decode()).encode()
         return data
 
+    def result(self, text: str) -> str:
+        """For a tool's result, which may be long, so this too first looks only for the ends."""
+        quoted = any(each[:_PART] in text or each[-_PART:] in text for each in self._spellings)
+        return self.content(text) if quoted else text
+
     def cause(self, error: Exception) -> str:
         """Another library's error may quote secrets that we never saw, so only its plain words are kept."""
         words = self.message(str(error)[:2000]).split()[:60]

@@ -26,6 +26,12 @@ def failure_of(call_id: str, error: Exception) -> ToolResult:
     return ToolResult(call_id, _sendable(f"{type(error).__name__}: {error}".removesuffix(": ")), is_error=True)
 
 
+def without_secrets(result: ToolResult, llm: object) -> ToolResult:
+    """A tool may use the connection's key too, and quote it in an error. Not every LLM has secrets to mask."""
+    masked = getattr(llm, "masked", None)
+    return replace(result, text=masked(result.text)) if masked and isinstance(result.text, str) else result
+
+
 def _plain(value: Any, media: list[Media]) -> Any:
     """Collections become lists and dicts, and the media in them move to `media`."""
     if isinstance(value, str):

@@ -78,6 +78,11 @@ class RouteConnection(Connection):
     def _keyed_headers(self) -> set[str]:
         return {name for each in self._connections.values() for name in each._keyed_headers()}
 
+    def masked(self, text: str) -> str:
+        for connection in self._connections.values():
+            text = connection.masked(text)
+        return text
+
     def connect(self) -> None:
         """Checks every member's secret, so that a fallback does not fail on the day that it is needed."""
         try:
