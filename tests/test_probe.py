@@ -25,3 +25,19 @@ def test_what_is_missing_is_named(cli, tmp_path, server, whole, stream, row, wor
 def test_the_vendors_error_is_not_taken_for_a_wrong_path(cli, tmp_path, server):
     (tmp_path / "a.xml").write_text(descriptor(server.answer(chat("pong", "network_error")).url))
     assert "did not finish the answer: network_error" in cli("probe", "a.xml").stdout
+
+
+@pytest.mark.parametrize(
+    ("written", "blocks", "suggested"),
+    [
+        ("result.block[*].text", [{"text": "pong"}], "result.blocks[*].text"),
+        ("result.block[0].text", [{"text": "pong"}], "result.blocks[0].text"),
+        ("result.block[*].text", [{"text": "hm"}, {"text": "pong"}], "result.blocks[1].text"),
+    ],
+)
+def test_a_suggested_path_takes_every_part_if_the_written_one_did(cli, tmp_path, server, written, blocks, suggested):
+    server.answer({"result": {"blocks": blocks}})
+    templates = f'<requesttemplate>{{"p": "%input%"}}</requesttemplate><responsetemplate>{written}</responsetemplate>'
+    vendor = f'<llmvendor type="custom" endpoint="{server.url}/generate">{templates}</llmvendor>'
+    (tmp_path / "a.xml").write_text(f'<llm name="a">{vendor}</llm>')
+    assert f"try <responsetemplate>{suggested}<" in cli("probe", "a.xml").stdout

@@ -10,10 +10,12 @@ from llmvendor.descriptor.jsonpath import path_text
 from llmvendor.errors import Authentication, LLMError, NotConfigured
 from llmvendor.executor.connection import Connection
 from llmvendor.executor.reply.framing import decode_leniently
+from llmvendor.executor.reply.paths import getter
 from llmvendor.lowering.body import leaves
 from llmvendor.messages.parts import User
 from llmvendor.messages.request import Request, Tool
 from llmvendor.messages.response import Usage
+from llmvendor.plan.paths import WILDCARD, Each, Path
 from llmvendor.plan.types import Plan
 from llmvendor.testing.cassette import Recorded, Recorder
 
@@ -45,18 +47,27 @@ def probe_plan(plan: Plan, model: str | None, store: str | None) -> list[Row]:
         rows = [("key", "failed", str(error))]
     except LLMError as error:
         answered = bool(exchanges) and exchanges[-1].status == 200
-        path = likely_text_path(exchanges[-1]) if answered and "llmvendor probe" in str(error) else None
+        path = (
+            likely_text_path(exchanges[-1], plan.reply.text) if answered and "llmvendor probe" in str(error) else None
+        )
         detail = f"the reply path misses; try <responsetemplate>{path}</responsetemplate>" if path else str(error)
         rows = [("key", "ok" if answered else "skipped", ""), ("text", "failed", detail)]
     return rows + [(check, "skipped", "") for check in _CHECKS[len(rows) :]]
 
 
-def likely_text_path(exchange: Recorded) -> str | None:
+def likely_text_path(exchange: Recorded, written: Path) -> str | None:
     reply = decode_leniently(exchange.reply())
     texts = [(location, value) for location, value in leaves(reply) if location and isinstance(value, str)]
     texts = [(location, value) for location, value in texts if "the one word" not in value and "error" not in location]
     best = max(texts, key=lambda each: ("pong" in each[1].lower(), " " in each[1], len(each[1])), default=None)
-    return best and path_text(best[0])
+    if best is None:
+        return None
+    # This short answer has one part, but a path that took every part must still do so.
+    joins = any(isinstance(step, Each) for route in written[:1] for step in route)
+    place = max((place for place, step in enumerate(best[0]) if type(step) is int), default=None)
+    if joins and place is not None and len(getter(best[0][:place])(reply)) == 1:
+        return path_text((*best[0][:place], WILDCARD, *best[0][place + 1 :]))
+    return path_text(best[0])
 
 
 def _probe(llm: Connection, ask: Request, exchanges: list[Recorded]) -> list[Row]:
