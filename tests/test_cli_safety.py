@@ -160,3 +160,11 @@ def test_a_dry_run_with_no_model_names_the_option(project, cli):
     result = cli("run", "a.xml", "hi", "--dry-run")
     assert (result.exit_code, "give --model" in result.stderr) == (2, True)
     assert cli("run", "a.xml", "hi", "--dry-run", "--model", "m").exit_code == 0
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no device is always full here")
+def test_a_full_disk_is_named_without_a_traceback():
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "llmvendor", "init", "anthropic"]
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode and "No space left" in result.stderr and "Traceback" not in result.stderr

@@ -107,6 +107,12 @@ def test_credentials_are_asked_for_before_each_request(server):
     with pytest.raises(llmvendor.ConfigError, match="plain HTTP"):
         llmvendor.connect(llmvendor.compile_string(xml.replace("127.0.0.1", "llm.test")), credentials=lambda: "t")
 
+    async def token():
+        return "t"
+
+    with pytest.raises(llmvendor.ConfigError, match="takes a plain function"):
+        llmvendor.connect(plan, credentials=token)
+
 
 def test_a_key_and_a_model_stay_text_in_a_url_and_a_body(server, monkeypatch):
     monkeypatch.setenv("TEST_KEY", 'a&b="c\\')

@@ -14,11 +14,13 @@ from llmvendor import (
     Document,
     Image,
     InvalidRequest,
+    RateLimited,
     Request,
     Tool,
     ToolCall,
     ToolResult,
     User,
+    compile_string,
 )
 from llmvendor.host import Host
 from llmvendor.testing import Cassette, FakeLLM, ReplayMiss
@@ -272,3 +274,32 @@ def test_what_cannot_be_imported_or_saved_is_an_invalid_request(attempt):
 
 def test_a_long_data_url_with_no_header_is_read_in_one_pass():
     assert Image.from_url("data:" + "a" * 2_000_000).data == b""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", None])
+def test_saved_json_opens_after_an_editor_has_saved_it_again(encoding):
+    turn = signed_turn("anthropic")
+    request = Request([User("blåbær"), turn])
+    for saved, kind in ((request, Request), (turn, AssistantTurn)):
+        text = json.dumps(json.loads(saved.to_json()), indent=2, ensure_ascii=False).replace("\n", "\r\n")
+        assert kind.from_json(text.encode(encoding) if encoding else f"\ufeff{text}") == saved
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_cassette_replays_after_an_editor_has_saved_it_again(server, tmp_path, encoding):
+    plan, path = compile_string(descriptor(server.answer(chat("blåbær")).url)), tmp_path / "tape.json"
+    with Cassette(path, record=True) as cassette:
+        cassette.connect(plan).interact("x")
+    path.write_bytes(path.read_bytes().decode().encode(encoding))
+    assert Cassette(path).connect(plan).interact("x") == "blåbær"
+
+
+def test_an_empty_file_is_named(tmp_path):
+    (tmp_path / "notes.txt").touch()
+    with pytest.raises(InvalidRequest, match=r"notes\.txt is empty"):
+        Document.from_file(tmp_path / "notes.txt")
+
+
+def test_a_fake_raises_an_error_that_is_given_as_its_class():
+    with pytest.raises(RateLimited):
+        FakeLLM(RateLimited).complete("x")

@@ -21,6 +21,10 @@ class _Group(click.Group):
 
             report_error(error)
             ctx.exit(1)
+        except BrokenPipeError:
+            raise  # click ends quietly for this.
+        except OSError as error:  # Such as a full disk under the output.
+            raise click.ClickException(str(error)) from None
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

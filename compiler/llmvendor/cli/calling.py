@@ -8,6 +8,7 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from llmvendor.cli.options import READABLE, model_option, name_option, pairs, reads_descriptors, store_option
+from llmvendor.support.files import text_of
 
 if TYPE_CHECKING:
     from llmvendor.messages.media import Media
@@ -17,11 +18,8 @@ if TYPE_CHECKING:
 
 
 def _text(file: IO[bytes], what: str) -> str:
-    from json import detect_encoding
-
-    data = file.read()
     try:
-        return data.decode(detect_encoding(data))
+        return text_of(file.read())
     except UnicodeError:
         raise click.UsageError(f"{what} is not UTF-8 or UTF-16 text") from None
 

@@ -24,7 +24,7 @@ def report_error(error: LLMError) -> None:
     if error.retry_after:
         details.append(f"retry after {error.retry_after:.3g} s")
     if isinstance(error, SecretUnresolved):
-        details.append("set what its apikeyref or secretref names (see `llmvendor show`), or its AWS credentials")
+        details.append("set what its apikeyref or secretref names; `llmvendor show` says where its key comes from")
     label = click.style(f"error[{error.code}]", "red", bold=True)
     click.echo(f"{label}: {inert(str(error) + ''.join(f'; {each}' for each in details))}", err=True)
 

@@ -75,6 +75,8 @@ class Media(Struct, frozen=True):
             raise InvalidRequest(f"cannot read {os.fspath(path)}: {error.strerror}") from error
         except ValueError:
             raise InvalidRequest(f"cannot read {os.fspath(path)!r}: no file can have that name") from None
+        if not data:
+            raise InvalidRequest(f"{os.fspath(path)} is empty")
         if not media_type:
             if not (found := media_in(data, name)):
                 raise InvalidRequest(f"the media type of {name} is not known from its bytes or its name")

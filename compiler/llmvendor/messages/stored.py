@@ -13,6 +13,7 @@ from llmvendor.messages.media import Audio, Document, Image, Media
 from llmvendor.messages.parts import Part, Text, ToolResult, User
 from llmvendor.messages.request import Request, Tool, Turn
 from llmvendor.messages.turn import AssistantTurn, StoredTurn, open_turn, store_turn
+from llmvendor.support.files import text_of
 
 REQUEST_FORMAT = 1
 _DAMAGE = (msgspec.MsgspecError, TypeError, ValueError, RecursionError)
@@ -130,6 +131,7 @@ def _store_part(part: Part) -> Any:
 
 def load_request(text: str | bytes) -> Request[Any]:
     try:
+        text = text_of(text)
         try:
             stored = _decode(text)
         except msgspec.ValidationError:

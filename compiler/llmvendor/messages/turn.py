@@ -11,6 +11,7 @@ from msgspec import Raw, Struct, json
 
 from llmvendor.errors import InvalidRequest
 from llmvendor.messages.names import wire_name
+from llmvendor.support.files import text_of
 
 if TYPE_CHECKING:
     from llmvendor.messages.response import ToolCall
@@ -107,6 +108,7 @@ class AssistantTurn:
     def from_json(text: str | bytes) -> AssistantTurn:
         what = "a saved assistant turn"
         try:
+            text = text_of(text)
             version = json.decode(text, type=_Version).format
             what += f" of format {version}"
             _check_version(version)

@@ -1,4 +1,4 @@
-"""Reads a file up to a limit, and writes several files, all or none."""
+"""Reads a file up to a limit or as text, and writes several files, all or none."""
 
 import os
 import stat
@@ -14,6 +14,17 @@ def read_up_to(path: str | os.PathLike[str], limit: int) -> bytes:
     with open(path, "rb") as file:
         start = file.read(_USUAL_BYTES)
         return start + file.read(limit + 1 - _USUAL_BYTES) if len(start) == _USUAL_BYTES else start
+
+
+def text_of(saved: bytes | str) -> str:
+    """Without its byte order mark. Raises UnicodeError for bytes that are not in UTF-8, UTF-16 or UTF-32."""
+    from json import detect_encoding
+
+    return (
+        saved.removeprefix("\ufeff")
+        if isinstance(saved, str)
+        else str(saved, detect_encoding(bytes(memoryview(saved)[:4])))
+    )
 
 
 def write_all(contents: Mapping[str, bytes | None]) -> None:

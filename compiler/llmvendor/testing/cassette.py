@@ -24,7 +24,7 @@ from llmvendor.plan.choosing import StrPath
 from llmvendor.plan.http import Http
 from llmvendor.plan.route import RoutePlan
 from llmvendor.plan.types import Plan
-from llmvendor.support.files import write_all
+from llmvendor.support.files import text_of, write_all
 from llmvendor.support.scrubbing import Scrubber
 from llmvendor.testing.canned import CannedExchange
 from llmvendor.testing.difference import differences
@@ -165,8 +165,8 @@ class Cassette:
         try:
             if not record:
                 with open(path, "rb") as file:
-                    self._exchanges = json.decode(file.read(), type=_File).exchanges
-        except (OSError, msgspec.MsgspecError) as error:
+                    self._exchanges = json.decode(text_of(file.read()), type=_File).exchanges
+        except (OSError, UnicodeError, msgspec.MsgspecError) as error:
             raise ConfigError(f"cannot replay {path} ({error}); record it first") from None
         self._recorded = tuple(self._exchanges)
 

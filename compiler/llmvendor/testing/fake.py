@@ -102,7 +102,7 @@ class _Script:
                 f"FakeLLM's script has run out: it had {self._given} replies, and one more was asked for"
             )
         reply = self.replies.popleft()
-        if isinstance(reply, BaseException):
+        if isinstance(reply, BaseException) or (isinstance(reply, type) and issubclass(reply, BaseException)):
             raise reply
         reply = Reply(reply) if isinstance(reply, str) else reply if isinstance(reply, Reply) else structured(reply)
         return CannedExchange(200, {}, [b"data: %b\n\n" % json.encode(event) for event in self._events(reply)])
@@ -138,7 +138,7 @@ class FakeLLM(Connection):
 
     def __init__(
         self,
-        *replies: str | Mapping[str, Any] | Reply | BaseException,
+        *replies: str | Mapping[str, Any] | Reply | BaseException | type[BaseException],
         like: PlanSource | None = None,
         name: str | None = None,
         model: str | None = None,

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from inspect import iscoroutinefunction
 
 from llmvendor.errors import ConfigError, SecretUnresolved
 from llmvendor.executor.http.transport import Address
@@ -10,6 +11,7 @@ from llmvendor.executor.request.fragments import applies_to
 from llmvendor.plan.template import HOLE, fill_text
 from llmvendor.plan.types import Plan
 from llmvendor.plan.urls import is_loopback
+from llmvendor.support.files import text_of
 from llmvendor.support.scrubbing import Scrubber, json_escaped, url_quoted
 
 _KEY = re.compile(r"[ -~]{1,16384}")
@@ -19,12 +21,9 @@ def _read(reference: str) -> object:
     scheme, _, name = reference.partition(":")
     if scheme == "env":
         return os.environ.get(name)
-    from json import detect_encoding
-
     try:
         with open(os.path.expanduser(name), "rb") as file:
-            data = file.read(1 << 16)
-        return data.decode(detect_encoding(data))
+            return text_of(file.read(1 << 16))
     except (OSError, ValueError):
         return None
 
@@ -62,6 +61,8 @@ class Credentials:
     def __init__(self, plan: Plan, supplier: Callable[[], str] | None) -> None:
         if any(not text.isprintable() for text in (plan.http.url, *map("".join, plan.http.headers))):
             raise ConfigError("the plan is damaged: its URL or a header holds a control character")
+        if iscoroutinefunction(supplier):
+            raise ConfigError("credentials= takes a plain function, which async calls run in a thread")
         if supplier and plan.http.url.startswith("http:") and not is_loopback(plan.http.url):
             raise ConfigError(f"connection {plan.name!r} would send its credentials over plain HTTP; use https")
         self._plan = plan

@@ -14,6 +14,7 @@ from llmvendor.messages.media import FORMATS, Media, true_type
 from llmvendor.plan.media import media_fragment
 from llmvendor.plan.models import Model
 from llmvendor.plan.template import FRAGMENT_HOLES, Template
+from llmvendor.support.files import text_of
 
 _MARK = os.urandom(16).hex().encode()
 _ABILITIES = {"image": "images", "audio": "audio", "video": None}
@@ -71,7 +72,7 @@ class MediaEncoder:
         label = " ".join([*re.findall(r"[A-Za-z0-9-]+", name[:150]), f"({place})"])
         values = {"mediatype": media_type, "format": short, "name": name, "label": label, "url": media.url}
         if as_text:
-            values["text"] = _text_of(media)
+            values["text"] = _document_text(media)
         elif not scheme:
             from pybase64 import b64encode  # The standard library's would be most of the call's time.
 
@@ -82,12 +83,9 @@ class MediaEncoder:
         return attached
 
 
-def _text_of(media: Media) -> str:
-    from json import detect_encoding
-
-    data = bytes(media.data)
+def _document_text(media: Media) -> str:
     try:
-        text = data.decode(detect_encoding(data))
+        text = text_of(media.data)
     except UnicodeError:
         raise InvalidRequest("a text document must be in UTF-8 or UTF-16") from None
     if not text.strip():
