@@ -116,8 +116,10 @@ class Engine:
         self.arrived: list[_SharedExchange] = []
 
     def send(self, options: Mapping[int, Any], address: Address, body: bytes, timeout: float) -> Exchange:
-        exchange = self._idle.pop() if self._idle else _SharedExchange(options, self)
-        exchange.prepare(address, body, timeout)
+        if not self._idle:
+            self._idle.append(_SharedExchange(options, self))
+        self._idle[-1].prepare(address, body, timeout)  # If this fails, the handle must still be closed with the rest.
+        exchange = self._idle.pop()
         self._active[exchange.curl] = exchange
         self._multi.add_handle(exchange.curl)
         if len(self._active) == 1:
