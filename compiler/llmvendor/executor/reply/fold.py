@@ -9,8 +9,9 @@ from msgspec import Raw, json
 from llmvendor.executor.reply.codegen import Code
 from llmvendor.executor.reply.failures import is_error
 from llmvendor.executor.reply.framing import Mender, decode_leniently
-from llmvendor.executor.reply.paths import First, container, find, require, selecting
+from llmvendor.executor.reply.paths import First, container, find
 from llmvendor.executor.reply.slots import Address, Growing, Slot, content_of, joined_json, placer
+from llmvendor.executor.reply.steps import require, selecting
 from llmvendor.messages.response import Reasoning
 from llmvendor.plan.paths import Location, Path
 from llmvendor.plan.reply import Fold, StreamRules
