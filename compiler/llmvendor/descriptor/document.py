@@ -9,6 +9,7 @@ from collections.abc import Mapping
 
 from llmvendor.descriptor import secrets
 from llmvendor.descriptor.placeholders import PLACEHOLDER, RESERVED, Scope, placeholders, report_unknown, substitute
+from llmvendor.descriptor.shared_files import SharedFiles
 from llmvendor.descriptor.structure import BAD_VALUE, UNKNOWN_NAME
 from llmvendor.descriptor.tree import Element
 from llmvendor.descriptor.xml import TOO_LARGE, parse
@@ -16,7 +17,6 @@ from llmvendor.diagnostics.findings import Findings
 from llmvendor.diagnostics.masking import KEY_SHAPE
 from llmvendor.diagnostics.rule import Rule
 from llmvendor.diagnostics.source import MAX_FILE_BYTES, Source, Span
-from llmvendor.support.files import read_up_to
 from llmvendor.support.spelling import closest
 
 MAX_FILE_DEPTH = 16
@@ -33,14 +33,6 @@ FILE_REFERENCE = Rule(
 _LOOKS_LIKE_XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|[A-Za-z_][\w:.-]*[\s/>])")
 
 
-def project_root(folder: str) -> str:
-    folder = current = os.path.realpath(folder)
-    while not os.path.exists(os.path.join(current, ".git")):
-        if current == (current := os.path.dirname(current)):
-            return folder
-    return current
-
-
 def _has_connection(top: list[Element]) -> bool:
     inside = (element for each in top if each.name != "llmvendor" for element in each.walk())
     return any(element.name.lower().rpartition(":")[2] == "llm" for element in inside)
@@ -51,13 +43,13 @@ class Document:
         self,
         source: Source,
         variables: Mapping[str, str],
-        root: str | None,
+        shared: SharedFiles,
         findings: Findings,
         edited: Mapping[str, Source],
     ) -> None:
         """`edited` stands in for included files, by path, that have changes which are not yet saved."""
         self._edited = edited
-        self.source, self._given, self._root, self._findings = source, variables, root, findings
+        self.source, self._given, self._shared, self._findings = source, variables, shared, findings
         self.connections: list[tuple[Element, Scope]] = []
         self.elements: dict[Source, list[Element]] = {}
         """The top-level elements of each file that was read."""
@@ -168,18 +160,15 @@ class Document:
 
         Nothing of a file that is not XML is ever shown.
         """
-        from llmvendor.descriptor.shared_files import parse_shared
-
         name, rule, help = element.get(attribute).strip(), FILE_REFERENCE, "name an XML file, relative to this one"
         try:
             name = substitute(name, scope).replace("\\", "/")
             path = os.path.normpath(os.path.join(os.path.dirname(element.source.path or ""), name))
-            real = os.path.realpath(path)
-            self._root = self._root or project_root(os.path.dirname(self.source.path or ""))
+            real = self._shared.real_path(path)
             self._files += 1
-            if not (real + os.sep).startswith(os.path.join(os.path.realpath(self._root), "")):
+            if not self._shared.is_in_project(real, os.path.dirname(self.source.path or "")):
                 problem, help = "is outside the project", "move the file, or widen the project with --root"
-            elif real in chain or real == os.path.realpath(self.source.path or ""):
+            elif real in chain or real == self._shared.real_path(self.source.path or ""):
                 problem, help = "refers back to itself, in a cycle", "remove one of the references"
             elif len(chain) >= MAX_FILE_DEPTH or self._files > MAX_FILES:
                 raise OverflowError(f"files nest more than {MAX_FILE_DEPTH} deep, or number more than {MAX_FILES}")
@@ -187,7 +176,7 @@ class Document:
                 problem = "was not found"
             else:
                 edited = self._edited.get(path)
-                source, top = (edited, None) if edited else parse_shared(path, read_up_to(real, MAX_FILE_BYTES))
+                source, top = (edited, None) if edited else self._shared.read(path, real)
                 self._count(len(source.text))
                 if top:
                     self.elements[source] = top

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from llmvendor.diagnostics.source import Source, Span
 
 ATTRIBUTE = re.compile(r"""\s*([^\s=<>/"']+)\s*=\s*("[^"]*"|'[^']*')""")
+_TAG_NAME = re.compile(r"[^\s/>]*")
 _REFERENCE = r"&(?:#\w+|lt|gt|amp|quot|apos);|\r\n"
 _IN_ATTRIBUTE = re.compile(_REFERENCE)
 _IN_TEXT = re.compile(rf"<!\[CDATA\[|<!--.*?-->|<\?.*?\?>|{_REFERENCE}", re.DOTALL)
@@ -79,11 +80,12 @@ class Element:
                 return child
         return None
 
-    def walk(self) -> Iterator[Element]:
-        pending = [self]
-        while pending:
-            yield (element := pending.pop())
-            pending += element.children[::-1]
+    def walk(self) -> list[Element]:
+        """It and all that is inside, in the order of the file."""
+        found = [self]
+        for child in self.children:
+            found += child.walk() if child.children else (child,)
+        return found
 
     def span(self) -> Span:
         """The name in the start tag."""
@@ -98,7 +100,7 @@ class Element:
         return Span(self.source, self.start, self.source.text.index(">", closing.end) + 1 if closing else self.end)
 
     def _name_at(self, start: int) -> Span:
-        name = re.compile(r"[^\s/>]*").match(self.source.text, start)
+        name = _TAG_NAME.match(self.source.text, start)
         return Span(self.source, start, name.end() if name else start)
 
     def attribute_matches(self, text: str | None = None) -> Iterator[re.Match[str]]:

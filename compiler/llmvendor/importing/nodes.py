@@ -40,8 +40,11 @@ class Node:
 
     def get(self, *keys: str) -> Node | None:
         """The first of these fields that is neither null nor empty."""
-        found = ((self.fields or {}).get(key) for key in keys)
-        return next((node for node in found if node and (node.value not in (None, "") or not node.is_scalar)), None)
+        fields = self.fields or {}
+        for key in keys:
+            if (node := fields.get(key)) and (node.value not in (None, "") or not node.is_scalar):
+                return node
+        return None
 
     @property
     def is_scalar(self) -> bool:

@@ -5,7 +5,7 @@ or a setting compared with a value. The first term is the one at fault; the othe
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from msgspec import Struct, json
@@ -71,5 +71,6 @@ def routes() -> dict[str, Route]:
     return json.decode(read_data("model-settings.json"), type=dict[str, Route])
 
 
+@lru_cache(maxsize=1024)
 def route_at(path: str) -> str:
     return next((name for name, route in routes().items() if path.endswith(route.endings)), "")

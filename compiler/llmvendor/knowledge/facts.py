@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from lxml import etree
@@ -76,7 +76,7 @@ class Fact:
         return self.get(attribute).split()
 
 
-class Dossier(Struct, frozen=True, dict=True):
+class Dossier(Struct, frozen=True, eq=False):
     """What is known of one vendor's API in one dialect. The strings are attributes of the file's root."""
 
     facts: tuple[Fact, ...] = ()
@@ -94,18 +94,20 @@ class Dossier(Struct, frozen=True, dict=True):
     lenient: str = ""
     """If set, it takes schemas in strict mode that the dialect's owner refuses."""
 
-    def facts_about(self, fields: Iterable[str]) -> list[Fact]:
-        """Those whose paths start at one of these top-level fields, in order."""
-        places = {place for field in fields for place in self._places_by_field.get(field, ())}
-        return [self.facts[place] for place in sorted(places)]
 
-    @cached_property
-    def _places_by_field(self) -> dict[object, list[int]]:
-        places: dict[object, list[int]] = {}
-        for place, fact in enumerate(self.facts):
-            for field in fact.first_names:
-                places.setdefault(field, []).append(place)
-        return places
+def bearing_on(facts: Iterable[Fact], fields: frozenset[str], names: frozenset[str]) -> list[Fact]:
+    """Those that start at one of a body's top-level `fields`, and need no other squashed `names` than it has."""
+    return [
+        fact
+        for fact in facts
+        if not fact.first_names.isdisjoint(fields) and any(map(names.issuperset, fact.names_on_the_way))
+    ]
+
+
+@lru_cache(maxsize=256)
+def shipped_bearing_on(known: Dossier, fields: frozenset[str], names: frozenset[str]) -> list[Fact]:
+    """A project's bodies differ in their values far more than in their names."""
+    return bearing_on(known.facts, fields, names)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from msgspec import Struct, json
@@ -109,6 +109,7 @@ class _Regions(Struct):
     regions: dict[str, tuple[str, ...]]
 
 
+@lru_cache(maxsize=1024)
 def paths_at(host: str) -> tuple[str, ...]:
     """Patterns for all the paths at which a host answers, where we know them. * is one segment, and ** any number."""
     return next((paths for hosts, paths in _paths().items() if any(_is_host(host, each) for each in hosts.split())), ())

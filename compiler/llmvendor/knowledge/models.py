@@ -62,7 +62,7 @@ class Catalog(Struct, frozen=True):
 
     def exactly(self, model: str) -> ModelFacts | None:
         entry = self.models.get(model) or self.models.get(self.undecorated(model))
-        return json.decode(entry, type=ModelFacts) if entry else None
+        return _decoded(bytes(entry)) if entry else None
 
     def find(self, model: str) -> ModelFacts | None:
         """A snapshot or a variant that is not listed has the facts of its model."""
@@ -81,6 +81,11 @@ class Catalog(Struct, frozen=True):
         """The chat models that are not about to retire."""
         entries = {name: json.decode(entry, type=ModelFacts) for name, entry in self.models.items()}
         return {name: facts for name, facts in entries.items() if facts.kind == "chat" and not self.is_leaving(facts)}
+
+
+@cache
+def _decoded(entry: bytes) -> ModelFacts:
+    return json.decode(entry, type=ModelFacts)
 
 
 @cache

@@ -89,6 +89,8 @@ class Api(Struct, dict=True):
             found = [form.items for form in forms if form.type == "array"]
         if not shape or not all(found):
             return ()
+        if len(found) == 1:  # Hashing forms, to drop the repeats, takes longer than all the rest.
+            return found[0]
         return tuple(dict.fromkeys(form for inner in found for form in inner)) or None
 
     def homes(self, name: str) -> list[tuple[str, ...]]:

@@ -32,33 +32,31 @@ class Validator:
     def __init__(self, api: Api, snake_case: bool = False, host: str = "") -> None:
         self._api, self._snake_case, self._host = api, snake_case, host
 
-    def faults(self, value: Any, shape: Shape, location: Location = ()) -> Iterator[Fault]:
+    def faults(self, value: Any, shape: Shape, location: Location = ()) -> list[Fault]:
         hole = HOLE.fullmatch(value) if type(value) is str else None
         if not shape or (hole and hole[1] and hole[1] not in _TEXT_HOLES):
-            return
+            return []
         kinds = kinds_fitting(value)
         forms = [form for form in shape if isinstance(form, Form) and form.type in kinds]
-        if isinstance(value, dict) and not forms and (records := self._api.records(shape)):
-            yield from self._object_faults(value, records, shape, location)
-            return
         if not forms:
-            yield Fault("type", location, kinds_of(shape), shape=shape)
-            return
+            if isinstance(value, dict) and (records := self._api.records(shape)):
+                return self._object_faults(value, records, shape, location)
+            return [Fault("type", location, kinds_of(shape), shape=shape)]
         broken = [next(broken_limits(value, form), "") for form in forms]
-        if all(broken):
-            yield Fault(broken[0], location, form=forms[0])
-        if isinstance(value, list | dict):
+        faults = [Fault(broken[0], location, form=forms[0])] if all(broken) else []
+        if isinstance(value, (list, dict)):
             inner = self._api.step(tuple(forms), 0 if isinstance(value, list) else "") or ()
             for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-                yield from self.faults(item, inner, (*location, step))
+                faults += self.faults(item, inner, (*location, step))
+        return faults
 
     def _object_faults(
         self, value: dict[str, Any], records: list[Record], shape: Shape, location: Location
     ) -> list[Fault]:
-        for tag in self._api.tags(shape):
+        for tag in self._api.tags(shape) if len(records) > 1 else ():
             tagged = [record for record in records if tag in record.fields]
             if tag in value and tagged:
-                records = [record for record in tagged if not any(self.faults(value[tag], record.fields[tag]))]
+                records = [record for record in tagged if not self.faults(value[tag], record.fields[tag])]
                 if not records:
                     forms = [form for record in tagged for form in record.fields[tag] if isinstance(form, Form)]
                     allowed = tuple(dict.fromkeys(each for form in forms for each in form.values))

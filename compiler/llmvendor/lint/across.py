@@ -81,7 +81,7 @@ def _declared(connection: Resolved | ResolvedRoute, llm: Element, document: str)
     if source.label != document:
         body = connection.body.tree if isinstance(connection, Resolved) and connection.body else None
         url = connection.url.text if isinstance(connection, Resolved) and connection.url else None
-        elements = connection.elements() if isinstance(connection, Resolved) else llm.walk()
+        elements = connection.elements if isinstance(connection, Resolved) else llm.walk()
         content = repr([url, body, *(element.attributes for element in elements)])
     ceiling = llm.number("costceiling") or 0
     budget = llm.get("budget") if ceiling and not llm.lost("costperiod") else ""

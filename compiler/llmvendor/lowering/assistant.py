@@ -6,6 +6,7 @@ from typing import Any
 
 from llmvendor.descriptor.tree import Element
 from llmvendor.lowering.definition import Definition
+from llmvendor.lowering.fragments import Fragments
 from llmvendor.plan.paths import Each, Steps
 from llmvendor.plan.reply import CallRules, ReplyRules
 from llmvendor.plan.request import Fragment
@@ -16,8 +17,8 @@ def forget_other_dialect(vendor: Definition, layer: Element) -> None:
     """A layer that gives its turns a dialect of their own does not write others' turns as its parent did."""
     turn = (reply := layer.find("reply")) and reply.find("turn")
     if turn and turn.get("dialect") != vendor.dialect:
-        for kind in ("assistant", "toolcall", "firstcall", "mediaresult"):
-            vendor.fragments.pop(kind, None)
+        forgotten = ("assistant", "toolcall", "firstcall", "mediaresult")
+        vendor.fragments = Fragments({kind: each for kind, each in vendor.fragments.items() if kind not in forgotten})
 
 
 def derived_fragments(reply: ReplyRules) -> list[Fragment]:

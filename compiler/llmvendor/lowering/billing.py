@@ -30,7 +30,7 @@ class Costs(Struct):
 
 
 def costs_of(resolved: Resolved) -> Costs:
-    rules, table = charge_rules(resolved), prices_of(resolved.vendor)
+    rules, table = charge_rules(resolved.vendor.billing), prices_of(resolved.vendor)
     tariffs = {
         element.get("name"): _tariff(resolved, element.get("name"), list_entry(element, resolved.vendor), rules)
         for element in (resolved.vendor.models.children if resolved.vendor.models else ())

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
 
 from llmvendor.knowledge.shapes import camel_case
 from llmvendor.lowering.definition import BodyEdit, Definition
+from llmvendor.lowering.fragments import VENDORS_KEPT, Fragments
 from llmvendor.plan.paths import Location
 from llmvendor.plan.template import holes_in
 
@@ -42,7 +44,9 @@ def with_value(tree: Any, location: Location, value: Any) -> Any:
         return tree
     changed = dict(tree) if isinstance(tree, dict) else {}
     changed[location[0]] = with_value(changed.get(location[0]), location[1:], value)
-    return {key: item for key, item in changed.items() if item is not MISSING}
+    if changed[location[0]] is MISSING:
+        del changed[location[0]]
+    return changed
 
 
 class Draft:
@@ -127,17 +131,23 @@ def _respelt(tree: Any, depth: int) -> Any:
 def _with_conversation(vendor: Definition, tree: dict[str, Any]) -> Any:
     """Where a user turn's text is exactly %input%, the conversation takes that turn's place."""
     place = vendor.inherited_template and hole_location(vendor.inherited_template.tree, "messages")
-    holes = holes_in(tree)
+    holes = holes_in(tree) if place else []
     if not place or holes.count("input") != 1 or "messages" in holes:
         return tree
     turns = value_at(tree, place[:-1])
     turns = turns if isinstance(turns, list) else [turns]
-    parts = vendor.fragment("user") and _filled(vendor.fragment("user"), "%parts%", vendor.fragment("text"))
-    forms = [_filled(form, "%text%", "%input%") for form in (vendor.fragment("plain"), parts) if form]
+    forms = _user_turns(vendor.fragments)
     for index, turn in enumerate(turns):
         if turn == "%input%" or (holes_in(turn) == ["input"] and any(_says_no_more(turn, form) for form in forms)):
             return with_value(tree, place[:-1], [*turns[:index], "%messages%", *turns[index + 1 :]])
     return tree
+
+
+@lru_cache(maxsize=VENDORS_KEPT)
+def _user_turns(fragments: Fragments) -> list[Any]:
+    """The ways in which the vendor writes a turn whose text is %input%."""
+    parts = fragments.tree("user") and _filled(fragments.tree("user"), "%parts%", fragments.tree("text"))
+    return [_filled(form, "%text%", "%input%") for form in (fragments.tree("plain"), parts) if form]
 
 
 def _filled(tree: Any, hole: str, value: Any) -> Any:

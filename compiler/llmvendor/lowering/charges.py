@@ -12,7 +12,9 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from llmvendor.descriptor.tree import Element
 from llmvendor.lowering.body import value_at
+from llmvendor.lowering.fragments import VENDORS_KEPT, Fragments
 from llmvendor.lowering.resolve import Resolved
 from llmvendor.plan.billing import Charge
 from llmvendor.plan.paths import Location
@@ -44,9 +46,10 @@ class TurnedOn(Struct):
         return self.charge.kind == "model" and _ANY_STRING in self.charge.chosen
 
 
-def charge_rules(resolved: Resolved) -> list[ChargeRule]:
+@lru_cache(maxsize=VENDORS_KEPT)
+def charge_rules(billings: tuple[Element, ...]) -> list[ChargeRule]:
     rules: dict[str, ChargeRule] = {}
-    for billing in resolved.vendor.billing:
+    for billing in billings:
         for element in billing.all("charge"):
             rules[element.get("name")] = rules.get(element.get("name"), {}) | element.attributes
     return list(rules.values())
@@ -56,7 +59,7 @@ def callable_params(resolved: Resolved) -> Iterator[Param]:
     """Under a ceiling, one is required if a call that left it out could have more uses than are reserved."""
 
     def most_uses(without: str = "") -> dict[tuple[str, Location], float]:
-        found = turned_on(resolved, charge_rules(resolved), [], without)
+        found = turned_on(resolved, charge_rules(resolved.vendor.billing), [], without)
         always = [each for each in found if not each.charge.param]
         return {(each.charge.name, each.location): inf if each.unbounded else each.charge.most for each in always}
 
@@ -84,10 +87,8 @@ def turned_on(resolved: Resolved, rules: list[ChargeRule], tiers: list[str], wit
             found += _matching(rule, (), resolved.value_of(header, "value"), body)
         elif not rule.keys() & {"at", "header"}:
             found += _matching(rule, (), True, body)
-    for fragments in vendor.fragments.values():
-        for template in (fragment.json for fragment in fragments if fragment.json):
-            if fields := _watched_fields(template, watched):
-                found += _in_fields(rules, fields, overlay(body, template.tree()))
+    for template in _watched_fragments(vendor.fragments, watched):
+        found += _in_fields(rules, _watched_fields(template, watched), overlay(body, template.tree()))
     always = {each.charge for each in found}
     watched_or_limits = " ".join([watched, *(rule.get("limit", "") for rule in rules)])
     for param in vendor.params.values():
@@ -164,9 +165,15 @@ def _fields(tree: Any, name: str = "", location: Location = ()) -> list[_Field]:
 
 def _fields_at(tree: Any, globs: str) -> list[_Field]:
     matches = _pattern(globs).match
-    return [field for field in _fields(tree) if matches(field[0])]
+    return [field for field in _fields(tree) if matches(field[0])] if globs.strip() else []
 
 
 @lru_cache(maxsize=1024)
 def _watched_fields(template: Template, globs: str) -> list[_Field]:
     return _fields_at(template.tree(), globs)
+
+
+@lru_cache(maxsize=VENDORS_KEPT)
+def _watched_fragments(fragments: Fragments, globs: str) -> list[Template]:
+    templates = [fragment.json for variants in fragments.values() for fragment in variants if fragment.json]
+    return [template for template in templates if _watched_fields(template, globs)]

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from llmvendor.descriptor.jsontext import JsonText
 from llmvendor.descriptor.tree import Element
 from llmvendor.lowering.deferred import Deferred
+from llmvendor.lowering.fragments import Fragments
 from llmvendor.plan.paths import Location, Path
 from llmvendor.plan.reply import ErrorRules, ReplyRules, StreamRules
-from llmvendor.plan.request import Fragment, Param
+from llmvendor.plan.request import Param
 from llmvendor.plan.strict import Strict
 from llmvendor.plan.turn import TurnRules
 
@@ -55,7 +56,7 @@ class Definition(Struct):
     edits: tuple[BodyEdit, ...] = ()
     limit_at: Location = ()
     limit_also: tuple[Location, ...] = ()
-    fragments: dict[str, tuple[Fragment, ...]] = {}
+    fragments: Fragments = Fragments({})
     params: dict[str, Param] = {}
     strict: Strict | None = None
     reroute: Element | None = None
@@ -94,11 +95,6 @@ class Definition(Struct):
     def listed(self, attribute: str) -> list[str]:
         return self.about.get(attribute, "").split()
 
-    def fragment(self, kind: str) -> Any:
-        """The JSON of the kind's last fragment, which is the one for any model."""
-        fragments = self.fragments.get(kind)
-        return fragments[-1].json.tree() if fragments and fragments[-1].json else None
-
     def set_locations(self) -> dict[int, Location]:
         """Where in the body each <set> puts its JSON, by the id() of that JSON."""
         return {id(edit.value): edit.location for edit in self.edits}
@@ -107,4 +103,4 @@ class Definition(Struct):
         return any(fnmatchcase(path, pattern) for pattern in self.listed("route"))
 
 
-_MAPPINGS = ("api", "variables", "headers", "header_spellings", "fragments", "params", "request", "stream_settings")
+_MAPPINGS = ("api", "variables", "headers", "header_spellings", "params", "request", "stream_settings")

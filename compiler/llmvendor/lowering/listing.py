@@ -34,7 +34,7 @@ def summaries() -> list[dict[str, str]]:
             "title": vendor.about["title"],
             "dialect": vendor.reply.turn.dialect,
             "stream": vendor.stream.framing if vendor.stream else "no",
-            "tools": "yes" if vendor.fragment("tool") else "no",
+            "tools": "yes" if vendor.fragments.tree("tool") else "no",
             "images": "yes" if "images" in media_taken(vendor.fragments.get("media", ())) else "no",
             "schema": _schema_mode(vendor),
             "prices": "yes" if "catalog" in vendor.about else "no",

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from llmvendor.descriptor.structure import BAD_VALUE, UNKNOWN_NAME
 from llmvendor.descriptor.tree import Element
 from llmvendor.lowering.definition import Definition
+from llmvendor.lowering.fragments import Fragments
 from llmvendor.lowering.reading import Reading
 from llmvendor.lowering.strict_rules import strict_rules
 from llmvendor.plan.request import Fragment, Param
@@ -68,7 +69,8 @@ def apply_request(vendor: Definition, element: Element, reading: Reading) -> Non
         own["toolerror"] = tuple(map(_as_error, own["toolresult"]))
     if own.keys() & {"image", "media", "user"}:
         own["media"] = (*own.get("media", ()), *_hiding(own), *vendor.fragments.get("media", ()))
-    vendor.fragments |= {kind: fragments for kind, fragments in own.items() if kind != "image"}
+    own.pop("image", None)
+    vendor.fragments = Fragments(vendor.fragments | own)
 
 
 def _as_error(result: Fragment) -> Fragment:
@@ -109,7 +111,7 @@ def _fragment(vendor: Definition, element: Element, reading: Reading) -> Fragmen
         if kind in PATCHES:
             _check_patch(template, element, reading)
     if not element.text.strip() and "besidetools" in element.attributes:
-        template = Template(inherited) if (inherited := vendor.fragment(kind)) else None
+        template = Template(inherited) if (inherited := vendor.fragments.tree(kind)) else None
     own_message, beside_tools = element.get("as") == "message", element.flag("besidetools", True)
     fragment = Fragment(kind, template, element.words("models"), own_message, beside_tools, element.flag("history"))
     image_tokens = int(element.get("imagetokens") or 0) or None

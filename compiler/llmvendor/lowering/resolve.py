@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -47,18 +46,25 @@ class Resolved(Struct, dict=True):
     def findings(self) -> Findings:
         return self.reading.findings
 
-    def elements(self) -> Iterator[Element]:
-        """Every element that the user wrote for this connection."""
-        for top in (*self.layers[:-1], self.llm or self.layers[-1]):
-            yield from top.walk()
-
     @cached_property
-    def _flawed(self) -> list[Element]:
-        return [element for element in self.elements() if not element.intact]
+    def elements(self) -> list[Element]:
+        """Every element that the user wrote for this connection."""
+        return [element for top in (*self.layers[:-1], self.llm or self.layers[-1]) for element in top.walk()]
+
+    @property
+    def intact(self) -> bool:
+        """So far. Reading <billing> may yet find a flaw."""
+        return all(element.intact for element in self.elements)
 
     def lost(self, *names: str) -> bool:
         """Whether an attribute or element with one of these names was rejected or is unreadable, in any layer."""
-        return any(each.lost(*names) or (each.unreadable and each.name in names) for each in self._flawed)
+        return bool(self._flawed) and any(
+            each.lost(*names) or (each.unreadable and each.name in names) for each in self._flawed
+        )
+
+    @cached_property
+    def _flawed(self) -> list[Element]:
+        return [element for element in self.elements if not element.intact]
 
     def setting(self, attribute: str) -> str:
         return self.llm.get(attribute) if self.llm else ""

@@ -20,6 +20,7 @@ from llmvendor.lowering.models_in_use import models_in_use
 from llmvendor.lowering.prices import list_prices, prices_of
 from llmvendor.lowering.resolve import Resolved
 from llmvendor.plan.formats import PLAN_FORMAT
+from llmvendor.plan.models import Model
 from llmvendor.plan.route import OUTAGES, Failure, Member, RoutePlan
 from llmvendor.plan.types import Plan
 from llmvendor.plan.values import MAX_SECONDS
@@ -243,7 +244,10 @@ def _merged(first: ResolvedMember, again: Member) -> ResolvedMember:
 
 def build_route(route: ResolvedRoute, plan_of: Callable[[str], Plan]) -> RoutePlan:
     members = tuple(each.member for each in route.members)
-    plans = {name: _as_member(plan_of(name), route) for name in sorted({each.connection for each in members})}
+    given: dict[str, list[Model]] = {}
+    for each in route.members:
+        given.setdefault(each.member.connection, []).extend(each.resolved.models.values())
+    plans = {name: _as_member(plan_of(name), given[name], route.values[name]) for name in sorted(given)}
     limits = build_limits(route.llm)
     if "timeout" not in route.llm.attributes:
         tries = sorted((plans[member.connection].limits.timeout for member in members), reverse=True)
@@ -261,11 +265,9 @@ def build_route(route: ResolvedRoute, plan_of: Callable[[str], Plan]) -> RoutePl
     return sealed(plan)
 
 
-def _as_member(plan: Plan, route: ResolvedRoute) -> Plan:
+def _as_member(plan: Plan, given: list[Model], values: dict[str, str]) -> Plan:
     """With the models and the values of parameters that the route gives it."""
-    given = (each.resolved.models for each in route.members if each.member.connection == plan.name)
-    models = plan.models or tuple(pins for listed in given for pins in listed.values())
-    values = route.values[plan.name]
+    models = plan.models or tuple(given)
     params = [
         replace(param, value=param.parse(values[param.name])) if param.name in values else param
         for param in plan.request.params

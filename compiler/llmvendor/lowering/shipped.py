@@ -104,9 +104,15 @@ def fits(text: str, pattern: str) -> bool:
     return text.startswith(start) and text.endswith(end) and (text == pattern or fnmatchcase(text, pattern))
 
 
+@cache
+def _patterns(attribute: str) -> list[tuple[str, str, str]]:
+    """Each with its vendor and its literal end."""
+    return [(name, each, _literal_ends(each)[1]) for name, patterns in listing(attribute).items() for each in patterns]
+
+
 @lru_cache(maxsize=1024)
 def vendors_by(attribute: str, text: str) -> list[str]:
-    names = [name for name, patterns in listing(attribute).items() for pattern in patterns if fits(text, pattern)]
+    names = [name for name, pattern, end in _patterns(attribute) if text.endswith(end) and fits(text, pattern)]
     return list(dict.fromkeys(names))
 
 

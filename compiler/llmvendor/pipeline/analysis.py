@@ -11,6 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from llmvendor.descriptor.document import Document
+from llmvendor.descriptor.shared_files import SharedFiles
 from llmvendor.descriptor.structure import MISSING_PART
 from llmvendor.descriptor.xml import TOO_LARGE
 from llmvendor.diagnostics.diagnostic import Diagnostic
@@ -61,7 +62,7 @@ class Analyser:
     ) -> None:
         self.variables = {name: str(value) for name, value in (variables or {}).items()}
         self._root, self._env, self._home = None if root is None else os.fspath(root), env, home
-        self.finder = SettingsFinder()
+        self.finder, self._shared = SettingsFinder(), SharedFiles(self._root)
 
     def to_compile(
         self, source: Source, required: bool = True, edited: Edited = _NONE, clashes: ClashesByEnvironment = _NONE
@@ -90,7 +91,7 @@ class Analyser:
         for env in analysis.project.environments if analysis.included else ():
             if env not in analysis.declared and not analysis.asked.isdisjoint(analysis.project.environments[env]):
                 variables = analysis.project.variables(env, analysis.source.label) | self.variables
-                document = Document(analysis.source, variables, self._root, Findings(), {})
+                document = Document(analysis.source, variables, self._shared, Findings(), {})
                 with suppress(TooManyFindings):
                     document.read()
                 included |= document.included
@@ -153,7 +154,7 @@ class Analyser:
             )
 
         findings = Findings()
-        document = Document(source, variables, self._root, findings, edited)
+        document = Document(source, variables, self._shared, findings, edited)
         analysis = Analysis(source, [], {}, project, included=document.included, asked=variables.asked)
         try:
             analysis.has_descriptor = check_document(document, findings, analysis.connections)

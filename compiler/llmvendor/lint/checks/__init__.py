@@ -16,6 +16,7 @@ from llmvendor.lint.checks import (
     template,
     tls,
 )
+from llmvendor.lint.checks.body_part import written_body
 from llmvendor.lowering.resolve import Resolved
 
 
@@ -28,12 +29,13 @@ def run_checks(resolved: Resolved) -> None:
     tls.check(resolved)
     of_template = template.check(resolved, of_endpoint.well_formed)
     usable_models = models.check(resolved, of_endpoint.fits_family, of_endpoint.sound)
-    refused_by_model = model_settings.check(resolved, usable_models)
+    body = written_body(resolved)
+    refused_by_model = model_settings.check(resolved, body, usable_models)
     if of_endpoint.fits_family:
-        request.check(resolved, of_template, misplaced_keys | of_template.reported, refused_by_model)
+        request.check(resolved, body, of_template, misplaced_keys | of_template.reported, refused_by_model)
         reply.check(resolved)
     if of_endpoint.fits_family and of_template.usable:
-        needs.check(resolved)
+        needs.check(resolved, body)
     prices.check(resolved)
     limits.check(resolved, of_template.usable)
     definition.check(resolved, of_endpoint.well_formed and of_template.usable and of_template.has_prompt)

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from llmvendor.descriptor.jsontext import JsonText
+from llmvendor.descriptor.tree import Element
 from llmvendor.diagnostics.source import Span
 from llmvendor.knowledge.shapes import camel_case
 from llmvendor.lowering.body import MISSING, Draft, hole_location, value_at, with_value
@@ -50,17 +53,18 @@ class Setting:
 
     kind = "setting"
 
-    def __init__(self, name: Span, value: Span) -> None:
-        self._name, self._value = name, value
+    def __init__(self, element: Element, name: str, value: str) -> None:
+        """`name` and `value` are the attributes that say which field it is, and what it holds."""
+        self._element, self._name, self._value = element, name, value
 
     def as_written(self, location: Location) -> Location:
         return location
 
     def span(self, location: Location) -> Span:
-        return Span(self._value.source, self._value.start, self._value.end, exact=False)
+        return replace(self._element.value_span(self._value), exact=False)
 
     def key_span(self, location: Location) -> Span:
-        return Span(self._name.source, self._name.start, self._name.end, exact=False)
+        return replace(self._element.value_span(self._name), exact=False)
 
 
 Part = BodyPart | Setting
@@ -87,7 +91,8 @@ class Written:
     def part_at(self, location: Location) -> Part | None:
         """What wrote the value there, or something in it. None if only a shipped file did."""
         for depth in range(len(location), -1, -1):
-            parts = self._at.get(location[:depth], [])
+            if not (parts := self._at.get(location[:depth])):
+                continue
             # An attribute only adds to an array, so it is the author of what no JSON has.
             for part in sorted(parts[:-3:-1], key=lambda part: part.kind == "setting" and depth < len(location)):
                 if len(part.as_written(location)) == len(location):
@@ -129,10 +134,9 @@ def _add_limit(resolved: Resolved, body: Written) -> None:
             continue
         body.tree = with_value(body.tree, place, limit)
         if resolved.llm and limit < _TINY_CAP and limit == int(resolved.setting("maxtokensperrequest") or 0):
-            span = resolved.llm.value_span("maxtokensperrequest")
-            body.credit(Setting(span, span), place)
+            body.credit(Setting(resolved.llm, "maxtokensperrequest", "maxtokensperrequest"), place)
         elif place == vendor.limit_at and requests and (element := requests[-1].find("maxtokens")):
-            body.credit(Setting(element.value_span("at"), element.value_span("at")), place)
+            body.credit(Setting(element, "at", "at"), place)
 
 
 def _add_parameters(resolved: Resolved, body: Written) -> None:
@@ -146,7 +150,7 @@ def _add_parameters(resolved: Resolved, body: Written) -> None:
         if not isinstance(patch, dict):
             continue
         text = texts.get(id(element))
-        part = BodyPart(text) if text else Setting(element.value_span("name"), element.value_span("value"))
+        part = BodyPart(text) if text else Setting(element, "name", "value")
         for place, value in _fields(patch):
             old = value_at(body.tree, place)
             joined = old + value if isinstance(old, list) and isinstance(value, list) else value

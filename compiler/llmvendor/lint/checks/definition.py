@@ -1,23 +1,34 @@
 """Whether the parts of a vendor definition fit together."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile
+
+from msgspec import Struct
 
 from llmvendor.descriptor.jsonpath import path_text
 from llmvendor.descriptor.structure import BAD_VALUE
 from llmvendor.descriptor.tree import Element
 from llmvendor.knowledge.data import names_in
 from llmvendor.lowering.body import MISSING, value_at
+from llmvendor.lowering.deferred import Deferred
+from llmvendor.lowering.fragments import VENDORS_KEPT
 from llmvendor.lowering.reading import VENDOR_DEFINITION
 from llmvendor.lowering.resolve import Resolved
 from llmvendor.plan.media import media_taken
 from llmvendor.plan.paths import Each, Steps
-from llmvendor.plan.reply import Fold, StreamRules
+from llmvendor.plan.reply import Fold, ReplyRules, StreamRules
 from llmvendor.plan.template import holes_in
 from llmvendor.support.spelling import closest, did_you_mean, some_of
 
 _TOOL_LOOP = ("tool", "tools", "toolresult", "toolerror", "toolcalls")
 _Names = tuple[str, ...]
+
+
+class _Gap(Struct, frozen=True):
+    message: str
+    help: str
+    certain: bool = False
 
 
 def check(resolved: Resolved, request_is_sound: bool) -> None:
@@ -29,9 +40,8 @@ def check(resolved: Resolved, request_is_sound: bool) -> None:
     }
     if "request" in own or "reply" in own:
         _check_parts(resolved, own)
-    intact = request_is_sound and all(element.intact for element in resolved.elements())
-    if own.keys() & {"stream", "reply"} and intact and resolved.vendor.stream:
-        _check_stream(resolved, resolved.vendor.stream, own)
+    if own.keys() & {"stream", "reply"} and request_is_sound and resolved.intact and resolved.vendor.stream:
+        _check_stream(resolved, own)
     for name, attribute, folder in (("api", "shape", "api"), ("about", "catalog", "models")):
         if name in own and (value := own[name].get(attribute)) and value not in (known := names_in(folder)):
             meant = closest(value, known)
@@ -43,7 +53,10 @@ def check(resolved: Resolved, request_is_sound: bool) -> None:
 
 def _check_removals(resolved: Resolved) -> None:
     vendor = resolved.vendor
-    trees = [vendor.template and vendor.template.tree, *map(vendor.fragment, ("streaming", "notools", "jsonmode"))]
+    trees = [
+        vendor.template and vendor.template.tree,
+        *map(vendor.fragments.tree, ("streaming", "notools", "jsonmode")),
+    ]
     places = [vendor.limit_at, *(edit.location for edit in vendor.edits if edit.value)]
     holders = {place[: depth + 1] for place in places for depth in range(len(place))}
     fields = [*(key for tree in trees if isinstance(tree, dict) for key in tree), *map(path_text, places)]
@@ -63,7 +76,7 @@ def _check_parts(resolved: Resolved, own: dict[str, Element]) -> None:
     has |= {"image"} if "images" in media_taken(vendor.fragments.get("media", ())) else set()
     has |= {"toolcalls"} if vendor.reply.calls else set()
     has |= {"turn"} if vendor.reply.turn.path or "turn" in own else set()
-    user_holes = holes_in(vendor.fragment("user"))
+    user_holes = holes_in(vendor.fragments.tree("user"))
     in_parts = [
         kind
         for kind in ("toolresult", "toolerror")
@@ -104,9 +117,13 @@ def _writes(rules: Iterable[Fold], base: _Names = ()) -> Iterator[tuple[_Names, 
             yield base + _names(rule.target), rule
 
 
-def _check_stream(resolved: Resolved, stream: StreamRules, own: dict[str, Element]) -> None:
-    vendor, reply = resolved.vendor, resolved.vendor.reply
-    element = own.get("stream") or own["reply"]
+@lru_cache(maxsize=VENDORS_KEPT)
+def _stream_gaps(
+    reply_rules: Deferred[ReplyRules], stream_rules: Deferred[StreamRules | None], has_own_rules: bool
+) -> list[_Gap]:
+    """What a reply's paths read, and the stream's rules do not build."""
+    reply, stream, gaps = reply_rules.get(), stream_rules.get(), []
+    assert stream
     writes = [write for on in stream.on for write in _writes(on.rules)] + list(_writes(reply.reshape))
 
     def built(route: Steps) -> bool:
@@ -118,7 +135,7 @@ def _check_stream(resolved: Resolved, stream: StreamRules, own: dict[str, Elemen
         )
 
     def warn(message: str, help: str) -> None:
-        resolved.findings.add(VENDOR_DEFINITION, element.span(), message, help, certain=False)
+        gaps.append(_Gap(message, help))
 
     read = {"the text": reply.text, "the <end>": stream.end_when, "the stop reason": reply.stop and reply.stop.path}
     if reply.calls:
@@ -127,21 +144,28 @@ def _check_stream(resolved: Resolved, stream: StreamRules, own: dict[str, Elemen
     for what, path in read.items():
         if path and not any(map(built, path)):
             message = f"no stream rule builds {path_text(path[0])}, where {what} is read"
-            resolved.reading.report_definition(
-                element.span(), message, "add a rule that writes there, or correct a rule's to"
-            )
+            gaps.append(_Gap(message, "add a rule that writes there, or correct a rule's to", certain=True))
     if reply.usage and not any(
         built(root + route) for root in reply.usage.path for path in reply.usage.output for route in path
     ):
         warn("no stream rule builds the usage, so a stream would report none", "add a rule that copies it")
     for what, path in (("reasoning", reply.reasoning), ("model's name", reply.model)):
-        if path and "stream" in own and own["stream"].children and not any(map(built, path)):
+        if path and has_own_rules and not any(map(built, path)):
             warn(
                 f"no stream rule builds {path_text(path[0])}, where the {what} is read", "add a rule that writes there"
             )
     if not any(rule.emit == "text" for _, rule in writes):
         warn("no stream rule delivers text, so it would come in one piece at the end", 'add emit="text" to a rule')
-    asks = vendor.fragment("streaming") or vendor.stream_settings.keys() & {"replace", "endpoint"}
+    return gaps
+
+
+def _check_stream(resolved: Resolved, own: dict[str, Element]) -> None:
+    vendor, element = resolved.vendor, own.get("stream") or own["reply"]
+    gaps = _stream_gaps(vendor.reply_rules, vendor.stream_rules, "stream" in own and bool(element.children))
+    asks = vendor.fragments.tree("streaming") or vendor.stream_settings.keys() & {"replace", "endpoint"}
     asks = asks or any(header.flag("stream") for header in vendor.headers.values())
     if not asks and not (resolved.body and value_at(resolved.body.tree, ("stream",)) is True):
-        warn("nothing asks the vendor for a stream", "add <streaming> to <request>, or replace and with to <stream>")
+        help = "add <streaming> to <request>, or replace and with to <stream>"
+        gaps = [*gaps, _Gap("nothing asks the vendor for a stream", help)]
+    for gap in gaps:
+        resolved.findings.add(VENDOR_DEFINITION, element.span(), gap.message, gap.help, certain=gap.certain)

@@ -7,7 +7,7 @@ from llmvendor.descriptor.jsonpath import path_text
 from llmvendor.descriptor.path_tokens import PathError
 from llmvendor.descriptor.structure import BAD_VALUE
 from llmvendor.diagnostics.rule import Rule
-from llmvendor.knowledge.facts import Fact
+from llmvendor.knowledge.facts import Dossier, Fact, bearing_on, shipped_bearing_on
 from llmvendor.knowledge.limits import LIMITS, broken_limits, kinds_fitting, matcher, spelt
 from llmvendor.knowledge.shapes import camel_case
 from llmvendor.lint.checks.body_part import Written
@@ -49,17 +49,17 @@ def own_facts(resolved: Resolved) -> list[Fact]:
     return facts
 
 
-def _squashed_names(tree: Any) -> set[str]:
+def _squashed_names(tree: Any) -> frozenset[str]:
     """Of the fields at any depth."""
     names: set[str] = set()
     pending = [tree]
     for value in pending:
         if isinstance(value, dict):
-            names.update(map(squashed, value))
+            names.update(value)
             pending += value.values()
         elif isinstance(value, list):
             pending += value
-    return names
+    return frozenset(map(squashed, names))
 
 
 class Verdicts:
@@ -87,13 +87,12 @@ class FactCheck:
         """`tree` is the object `at` a place in the body."""
         self._resolved, self._body, self._at, self._tree, self._around = resolved, body, at, tree, around
 
-    def apply(self, facts: list[Fact], verdicts: Verdicts) -> None:
+    def apply(self, own: list[Fact], known: Dossier, verdicts: Verdicts) -> None:
+        if not (own or known.facts):
+            return
         written = [name for name in self._tree if self._body.part_at((*self._at, name))]
-        names = {*written, *map(camel_case, written)}
-        anywhere = _squashed_names(self._tree)
-        for fact in facts:
-            if fact.first_names.isdisjoint(names) or not any(map(anywhere.issuperset, fact.names_on_the_way)):
-                continue
+        fields, names = frozenset((*written, *map(camel_case, written))), _squashed_names(self._tree)
+        for fact in (*bearing_on(own, fields, names), *shipped_bearing_on(known, fields, names)):
             depends_on_body = fact.get("beside") or fact.get("without") or fact.get("is") == "required"
             if (self._body.whole or not depends_on_body) and self._around.hold_for(fact):
                 self._apply(fact, verdicts)

@@ -1,6 +1,6 @@
 """Hosts that are nearly a vendor's."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from llmvendor.descriptor.tree import Element
 from llmvendor.diagnostics.rule import Rule
@@ -46,8 +46,19 @@ def _misspelt_pattern(name: str) -> str | None:
     return next((each for each in _known_hosts(True) if each.replace(".*.", ".") == name), None)
 
 
+@lru_cache(maxsize=1024)
+def _lookalike(name: str) -> tuple[str | None, bool]:
+    """The known host that it resembles, and whether it starts with that one's name."""
+    known, dotted, stem = _known_hosts(False), name.replace("-", "."), name.rpartition(".")[0]
+    if disguised := next((host for host in known if dotted.startswith(host.replace("-", "."))), None):
+        return disguised, True
+    other_endings = (host for host in known if host.startswith(stem) and host.rpartition(".")[0] == stem)
+    other_ending = next(other_endings, None) if "." in stem else None
+    return closest(name, known, 0.9) or other_ending or _misspelt_pattern(name), False
+
+
 def check(resolved: Resolved, element: Element, url: Url) -> None:
-    name, known = url.parts["name"].lower().removesuffix("."), _known_hosts(False)
+    name = url.parts["name"].lower().removesuffix(".")
 
     def report(message: str, help: str, note: str = "", certain: bool = False) -> None:
         span = element.value_span("endpoint", *url.parts.span("name"))
@@ -60,13 +71,10 @@ def check(resolved: Resolved, element: Element, url: Url) -> None:
         or is_loopback(url.text)
     ):
         return
-    dotted, stem = name.replace("-", "."), name.rpartition(".")[0]
-    disguised = next((host for host in known if dotted.startswith(host.replace("-", "."))), None)
-    other_ending = next((host for host in known if "." in stem and host.rpartition(".")[0] == stem), None)
-    meant = disguised or closest(name, known, 0.9) or other_ending or _misspelt_pattern(name)
+    meant, disguised = _lookalike(name)
     if meant and domain_of(meant) != domain_of(name):
         # A company's own proxy is often named for the vendor, under the company's domain.
-        proxy = bool(disguised) and not name.startswith(f"{meant}.") and name.count(".") > 2
+        proxy = disguised and not name.startswith(f"{meant}.") and name.count(".") > 2
         note = "its owner would get the key and the prompts"
         report(f"the host {name} looks like {meant}, but is not", f"did you mean {meant}?", note, not proxy)
         return

@@ -1,6 +1,7 @@
 """The settings in a request, against what each model takes."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, get_args
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from msgspec import Struct
 from llmvendor.descriptor.jsonpath import path_text
 from llmvendor.descriptor.structure import BAD_VALUE
 from llmvendor.knowledge.claims import Term, in_words, route_at, routes, terms_of
-from llmvendor.lint.checks.body_part import Part, written_body
+from llmvendor.lint.checks.body_part import Part, Written
 from llmvendor.lint.checks.field_rules import FIELD_VALUE, UNSUPPORTED_FIELD
 from llmvendor.lowering.models import KnownModel
 from llmvendor.lowering.models_in_use import models_in_use
@@ -27,15 +28,14 @@ class Given(Struct, frozen=True):
 class Settings:
     """What a connection's plain call sets, by the names that the table of models uses."""
 
-    def __init__(self, resolved: Resolved) -> None:
+    def __init__(self, resolved: Resolved, body: Written) -> None:
         self.route = route_at(resolved.url.path) if resolved.url else ""
-        self.body = written_body(resolved)
         self.given: dict[str, Given] = {}
-        for setting, places in routes()[self.route].settings.items() if self.route else ():
-            for place in (terms_of(each)[0] for each in places):
-                for given in _at(self.body.tree, place.setting.split(".")):
-                    if place.holds(given.value) and (isinstance(given.value, dict | list) or not holes_in(given.value)):
-                        self.given.setdefault(setting, given)
+        fields = set(map(squashed, body.tree)) if isinstance(body.tree, dict) else set()
+        for setting, place, steps in _places(self.route) if self.route else ():
+            for given in _at(body.tree, steps) if steps[0] in fields else ():
+                if place.holds(given.value) and (isinstance(given.value, dict | list) or not holes_in(given.value)):
+                    self.given.setdefault(setting, given)
 
     def hold(self, terms: tuple[Term, ...], model: KnownModel) -> bool:
         return all(term.holds(self._value(term.setting, model)) for term in terms)
@@ -54,25 +54,31 @@ class Settings:
         return asked not in ("none", "disabled")
 
 
+@cache
+def _places(route: str) -> list[tuple[str, Term, list[str]]]:
+    """Each place where a body may have a setting, with the squashed steps to it."""
+    terms = [(setting, terms_of(each)[0]) for setting, places in routes()[route].settings.items() for each in places]
+    return [(setting, term, squashed(term.setting).split(".")) for setting, term in terms]
+
+
 def _at(tree: Any, steps: list[str], location: Location = ()) -> Iterator[Given]:
     """Names are compared in any style, as some APIs take both camelCase and snake_case."""
     if not steps:
         yield Given(location, tree)
     elif isinstance(tree, dict):
-        wanted = squashed(steps[0])
         for key in tree:
-            if squashed(key) == wanted:
+            if squashed(key) == steps[0]:
                 yield from _at(tree[key], steps[1:], (*location, key))
     elif isinstance(tree, list) and steps[0] == "*":
         for index, item in enumerate(tree):
             yield from _at(item, steps[1:], (*location, index))
 
 
-def check(resolved: Resolved, models: list[KnownModel]) -> set[Location]:
+def check(resolved: Resolved, body: Written, models: list[KnownModel]) -> set[Location]:
     """Returns the places of which a later check could say nothing graver."""
     _check_corrections(resolved)
     models = [model for model in models if model.listed or model.stated]
-    if not models or not (settings := Settings(resolved)).given:
+    if not models or not (settings := Settings(resolved, body)).given:
         return set()
     default = resolved.vendor.models.get("default") if resolved.vendor.models else ""
     reported: dict[Location, bool] = {}
@@ -81,7 +87,7 @@ def check(resolved: Resolved, models: list[KnownModel]) -> set[Location]:
             given = settings.given.get(terms_of(claim)[0].setting)
             if not given or given.location in reported or not settings.hold(terms_of(claim), model):
                 continue
-            if part := settings.body.part_at(given.location):
+            if part := body.part_at(given.location):
                 # A vendor's other routes translate settings, and a call to another model can change a parameter.
                 native = model.is_sure_of(claim) and model.table.route in ("", settings.route)
                 avoidable = part.kind == "setting" and default not in ("", model.name)

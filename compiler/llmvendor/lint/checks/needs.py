@@ -11,6 +11,7 @@ from llmvendor.descriptor.tree import Element
 from llmvendor.diagnostics.findings import Findings
 from llmvendor.diagnostics.rule import Rule
 from llmvendor.knowledge.claims import in_words, terms_of
+from llmvendor.lint.checks.body_part import Written
 from llmvendor.lint.checks.model_settings import Settings
 from llmvendor.lowering.definition import Definition
 from llmvendor.lowering.models import KnownModel, know_model, pin_model
@@ -38,9 +39,9 @@ class Lack(Struct, frozen=True):
     certain: bool
 
 
-def check(resolved: Resolved) -> None:
+def check(resolved: Resolved, body: Written) -> None:
     if resolved.llm and (needed := resolved.llm.words("needs")):
-        report(resolved.findings, resolved.llm, lacking(needed, resolved))
+        report(resolved.findings, resolved.llm, lacking(needed, resolved, body))
 
 
 def report(findings: Findings, llm: Element, lacks: Iterable[Lack]) -> None:
@@ -52,12 +53,12 @@ def report(findings: Findings, llm: Element, lacks: Iterable[Lack]) -> None:
         findings.add(UNMET_NEED, span, message, help, certain=lack.certain)
 
 
-def lacking(needed: Iterable[str], resolved: Resolved, model: str | None = None) -> list[Lack]:
+def lacking(needed: Iterable[str], resolved: Resolved, body: Written, model: str | None = None) -> list[Lack]:
     """At most one for each ability, and a certain one if there is any. `model` narrows it to one of the models."""
     models = list(models_in_use(resolved).values())
     if model:
         models = [resolved.known.get(model) or know_model(model, resolved.vendor, resolved.on_vendor_host)]
-    settings = Settings(resolved)
+    settings = Settings(resolved, body)
     lacks = []
     for ability in dict.fromkeys(needed):
         found = [_lack_of_model(ability, each, settings) for each in models]

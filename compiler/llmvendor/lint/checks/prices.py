@@ -36,7 +36,7 @@ def check(resolved: Resolved) -> None:
         if not element.source.shipped:  # Reading reports the mistakes in its paths.
             read_billing(element, resolved.reading, Billing())
             charge_paths(element, resolved.reading)
-    if resolved.llm and resolved.setting("costceiling") and all(each.intact for each in resolved.elements()):
+    if resolved.llm and resolved.setting("costceiling") and resolved.intact:
         if not _may_escape_ceiling(resolved):
             return
         costs = costs_of(resolved)
@@ -48,7 +48,9 @@ def check(resolved: Resolved) -> None:
 
 def _may_escape_ceiling(resolved: Resolved) -> bool:
     """Quicker to tell than all the costs, as the charges that only change the price of tokens are left out."""
-    rules = [rule for rule in charge_rules(resolved) if rule.get("is", "fee") in ("fee", "answers", "model")]
+    rules = [
+        rule for rule in charge_rules(resolved.vendor.billing) if rule.get("is", "fee") in ("fee", "answers", "model")
+    ]
     return any(each.location or each.unbounded or each.charge.chosen for each in turned_on(resolved, rules, []))
 
 
@@ -92,7 +94,7 @@ def _report(resolved: Resolved, llm: Element, costs: Costs, found: TurnedOn) -> 
 
 
 def _span(resolved: Resolved, llm: Element, found: TurnedOn) -> Span:
-    for element in resolved.elements() if found.charge.param else ():
+    for element in resolved.elements if found.charge.param else ():
         if element.name == "param" and element.get("name") == found.charge.param:
             return element.value_span("name")
     source = source_of(resolved, found.location) if found.location else None

@@ -7,10 +7,10 @@ from llmvendor.descriptor.jsonpath import path_text
 from llmvendor.descriptor.tree import Element
 from llmvendor.diagnostics.source import Span
 from llmvendor.knowledge.facts import dossier
-from llmvendor.knowledge.shapes import Api, Shape, api_named, camel_case
+from llmvendor.knowledge.shapes import Api, Shape, api_named
 from llmvendor.knowledge.validation import Fault, Validator
 from llmvendor.lint.checks import header_facts, schemas
-from llmvendor.lint.checks.body_part import BodyPart, Part, Written, written_body
+from llmvendor.lint.checks.body_part import BodyPart, Part, Written
 from llmvendor.lint.checks.fact_conditions import Circumstances
 from llmvendor.lint.checks.facts import FactCheck, Verdicts, own_facts
 from llmvendor.lint.checks.field_rules import UNKNOWN_FIELD, UNSUPPORTED_FIELD, vendor_title
@@ -32,11 +32,13 @@ _HOUSE_RULES = ("minlength", "maxlength", "pattern", "keys", "deprecated", "unsu
 """Servers that copy an API seldom copy these."""
 
 
-def check(resolved: Resolved, template: TemplateVerdict, reported: set[Span], settled: set[Location]) -> None:
+def check(
+    resolved: Resolved, body: Written, template: TemplateVerdict, reported: set[Span], settled: set[Location]
+) -> None:
     """`reported` has the values that an earlier check found fault with, and `settled` the places in the body."""
     checker = _Checker(resolved, template, reported)
     header_facts.check(resolved, resolved.vendor.api.get("shape", ""), _known_as(resolved))
-    if body := written_body(resolved):
+    if body:
         checker.check_body(body, settled)
     for text in resolved.reading.texts:
         element, part = text.element, BodyPart(text)
@@ -109,9 +111,8 @@ class _Checker:
             return
         known = dossier(shape, self._name)
         own = [] if at else self._own_facts
-        facts = [*own, *known.facts_about([*tree, *map(camel_case, tree)])]
         around = Circumstances(self._resolved, tree, [] if at else self._own_patches)
-        FactCheck(self._resolved, body, at, tree, around).apply(facts, verdicts)
+        FactCheck(self._resolved, body, at, tree, around).apply(own, known, verdicts)
         in_beta = around.has_header(known.betaheader or self._vendor.api.get("betaheader", ""))
         if not (api := api_named((in_beta and known.beta) or known.request or shape)):
             return
@@ -159,7 +160,7 @@ class _Checker:
         snake_case = "snakecase" in self._vendor.api
         notes: dict[Hashable, list[Fault]] = self._notes.get(id(tree), {})
         if (question := (id(api), shape, at, host, snake_case)) not in notes:  # An Api lives as long as the process.
-            notes[question] = list(Validator(api, snake_case, host).faults(tree, shape, at))
+            notes[question] = Validator(api, snake_case, host).faults(tree, shape, at)
         return notes[question]
 
     def _is_borrowed(self, shape: str) -> bool:
@@ -211,7 +212,10 @@ class _Checker:
         return Fault(fault.kind, fault.location, names)
 
     def _a_call_may_add(self, fault: Fault, body: Written) -> bool:
-        patches = [*map(self._vendor.fragment, PATCHES), *(each.patch.tree() for each in self._vendor.params.values())]
+        patches = [
+            *map(self._vendor.fragments.tree, PATCHES),
+            *(each.patch.tree() for each in self._vendor.params.values()),
+        ]
         if not dossier(self._shape, self._name).lenient:  # The lenient take less than their SDKs ask for.
             patches = [patch for patch in patches if not _is_filled_in(patch, body.tree, fault.location)]
         return all(isinstance(step, str) for step in fault.location) and all(
@@ -244,7 +248,7 @@ class _Checker:
 
     def _item_shape(self, api: Api, parent: str) -> Shape:
         body = self._resolved.body
-        location = hole_location(self._vendor.fragment(parent) if parent else body and body.tree, _LISTS[parent])
+        location = hole_location(self._vendor.fragments.tree(parent) if parent else body and body.tree, _LISTS[parent])
         shape = self._item_shape(api, "") if parent == "user" else api.request
         for step in location or ():
             shape = api.step(shape, step) or ()

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from math import inf
 
 from llmvendor.descriptor.structure import BAD_VALUE
+from llmvendor.descriptor.tree import Element
 from llmvendor.diagnostics.findings import Findings
 from llmvendor.diagnostics.rule import Rule
 from llmvendor.lint.checks import models, needs
+from llmvendor.lint.checks.body_part import written_body
 from llmvendor.lowering.http import key_reference
 from llmvendor.lowering.layer import report_repeats
 from llmvendor.lowering.route import ROUTE_MEMBER, ResolvedMember, ResolvedRoute
@@ -49,27 +52,50 @@ ROUTE_TIMEOUT = Rule(
 )
 
 
+class _Earlier:
+    """What a fallback is compared with: the members of the tiers before its own."""
+
+    def __init__(self) -> None:
+        self.first_capped: ResolvedMember | None = None
+        self.smallest_window = inf
+        """0 if one is not known."""
+        self.by_key: dict[str, ResolvedMember] = {}
+        self.by_host: dict[str | None, ResolvedMember] = {}
+        """Of those that are tried in an outage."""
+
+    def add(self, member: ResolvedMember) -> None:
+        if not self.first_capped and member.resolved.setting("costceiling"):
+            self.first_capped = member
+        self.smallest_window = min(self.smallest_window, _pins(member).window or 0)
+        self.by_key[key_reference(member.resolved)] = member
+        if _is_tried_in_outage(member):
+            self.by_host[_host(member)] = member
+
+
 def check(route: ResolvedRoute, findings: Findings) -> None:
-    report_repeats(route.params(), "name", findings)
+    report_repeats(params := route.params(), "name", findings)
     for member in route.members:
-        _check_params(route, member, findings)
+        _check_params(params, member, findings)
         _check_model(route, member, findings)
     if not route.complete:
         return
-    for member in route.members:
+    earlier = _Earlier()
+    capped_tiers = {each.member.tier for each in route.members if each.resolved.setting("costceiling")}
+    for tier, group in groupby(route.members, lambda each: each.member.tier):
+        pool = list(group)
         # An inner route's own fallbacks are judged there.
-        if member.member.tier and member.element.name == "fallback" and member.is_entry:
-            before = [other for other in route.members if other.member.tier < member.member.tier]
-            pool = [other for other in route.members if other.member.tier == member.member.tier]
+        for member in (each for each in pool if tier and each.element.name == "fallback" and each.is_entry):
             if member is pool[0]:
-                _check_use(route, pool, before, findings)
-            _check_ceiling(member, before, findings)
+                _check_use(pool, earlier, not capped_tiers <= {tier}, findings)
+            _check_ceiling(member, earlier.first_capped, findings)
+        for member in pool:
+            earlier.add(member)
     _check_timeouts(route, findings)
 
 
-def _check_params(route: ResolvedRoute, member: ResolvedMember, findings: Findings) -> None:
+def _check_params(params: list[Element], member: ResolvedMember, findings: Findings) -> None:
     name, declared = member.member.connection, member.resolved.vendor.params
-    for element in route.params():
+    for element in params:
         param = declared.get(element.get("name"))
         if param is None and not member.resolved.lost("param"):
             message = f"the member {name} declares no parameter {element.get('name')}"
@@ -82,7 +108,8 @@ def _check_params(route: ResolvedRoute, member: ResolvedMember, findings: Findin
 
 def _check_model(route: ResolvedRoute, member: ResolvedMember, findings: Findings) -> None:
     element, name, model = member.element, member.member.connection, member.member.model
-    for lack in needs.lacking(route.llm.words("needs"), member.resolved, model):
+    needed = route.llm.words("needs")
+    for lack in needs.lacking(needed, member.resolved, written_body(member.resolved), model) if needed else ():
         message = f"the route needs {lack.ability}, but in {name}, {lack.reason}"
         help = f'choose a member that has it, or correct our table with has="{lack.ability}" on the <model>'
         findings.add(needs.UNMET_NEED, element.value_span("llm"), message, help, certain=lack.certain)
@@ -99,44 +126,38 @@ def _host(member: ResolvedMember) -> str | None:
     return member.resolved.url.host if member.resolved.url else None
 
 
-def _check_use(
-    route: ResolvedRoute, pool: list[ResolvedMember], before: list[ResolvedMember], findings: Findings
-) -> None:
+def _is_tried_in_outage(member: ResolvedMember) -> bool:
+    return not member.member.tier or "unavailable" in member.member.on
+
+
+def _check_use(pool: list[ResolvedMember], earlier: _Earlier, another_is_capped: bool, findings: Findings) -> None:
     element = pool[0].element
     span = element.value_span("on") if "on" in element.attributes else element.value_span("llm")
-    if problem := next(_futilities(route, pool, before), None):
+    if problem := next(_futilities(pool, earlier, another_is_capped), None):
         findings.add(USELESS_FALLBACK, span, *problem)
 
 
-def _futilities(
-    route: ResolvedRoute, pool: list[ResolvedMember], before: list[ResolvedMember]
-) -> Iterator[tuple[str, str]]:
+def _futilities(pool: list[ResolvedMember], earlier: _Earlier, another_is_capped: bool) -> Iterator[tuple[str, str]]:
     """Each reason that a fallback, which may be a pool, cannot help; and what to do about it."""
     name, on = pool[0].element.get("llm"), set(pool[0].member.on)
-    others = [other for other in route.members if other.member.tier != pool[0].member.tier]
-    if on == {"cost_ceiling"} and not any(other.resolved.setting("costceiling") for other in others):
+    if on == {"cost_ceiling"} and not another_is_capped:
         yield f"nothing reaches {name}: no other member has a costceiling", "add a costceiling, or change on"
-    windows = [_pins(other).window for other in before]
-    own = [_pins(member).window for member in pool]
-    if "context_overflow" in on and all(windows + own):
-        largest, smallest = max(filter(None, own)), min(filter(None, windows))
-        if largest <= smallest:
-            message = f"{name} is for an overflow, but its window of {largest} tokens is no larger than {smallest}"
-            yield message, "choose a model with a larger window"
-    hosts = {_host(other): other for other in before if not other.member.tier or "unavailable" in other.member.on}
+    windows, smallest = [_pins(member).window or 0 for member in pool], earlier.smallest_window
+    if "context_overflow" in on and all(windows) and (largest := max(windows)) <= smallest:
+        message = f"{name} is for an overflow, but its window of {largest} tokens is no larger than {smallest}"
+        yield message, "choose a model with a larger window"
+    hosts, keys = earlier.by_host, earlier.by_key
     if "unavailable" in on and all(_host(member) and _host(member) in hosts for member in pool):
         host = _host(pool[0])
         message = f"{name} is on the same host as {hosts[host].member.connection}, so an outage of {host} stops both"
         yield message, 'choose another vendor or region; for a busy model, write on="rate_limited"'
-    keys = {key_reference(other.resolved): other for other in before}
     if "quota" in on and all((key := key_reference(member.resolved)) and key in keys for member in pool):
         other = keys[key_reference(pool[0].resolved)].member.connection
         message = f"{name} has the same key as {other}, so an empty account stops both"
         yield message, "give it another account's key, or list the other failures in on"
 
 
-def _check_ceiling(member: ResolvedMember, before: list[ResolvedMember], findings: Findings) -> None:
-    capped = next((other for other in before if other.resolved.setting("costceiling")), None)
+def _check_ceiling(member: ResolvedMember, capped: ResolvedMember | None, findings: Findings) -> None:
     prices = _pins(member).prices
     free = prices and not any(price.input or price.output for price in prices)
     if capped and not free and not member.resolved.setting("costceiling") and not member.resolved.lost("costceiling"):
@@ -149,7 +170,7 @@ def _check_ceiling(member: ResolvedMember, before: list[ResolvedMember], finding
 def _check_timeouts(route: ResolvedRoute, findings: Findings) -> None:
     if (timeout := route.llm.number("timeout")) is None:
         return
-    in_outage = [each for each in route.members if not each.member.tier or "unavailable" in each.member.on]
+    in_outage = list(filter(_is_tried_in_outage, route.members))
     spent = 0.0
     for _, group in groupby(in_outage, lambda each: each.member.tier):
         tier = list(group)

@@ -1,9 +1,10 @@
 """The JSON Schemas that a descriptor sets, by the rules that the executor fits a call's own schemas to."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
-from msgspec import DecodeError, json
+from msgspec import DecodeError, Struct, json
 
 from llmvendor.descriptor.jsonpath import path_text
 from llmvendor.lint.checks.body_part import Written
@@ -12,12 +13,23 @@ from llmvendor.lint.checks.field_rules import FIELD_VALUE
 from llmvendor.lint.checks.selecting import select
 from llmvendor.lowering.body import hole_location, value_at
 from llmvendor.lowering.definition import Definition
+from llmvendor.lowering.fragments import VENDORS_KEPT, Fragments
 from llmvendor.lowering.resolve import Resolved
-from llmvendor.plan.paths import WILDCARD, Location
+from llmvendor.plan.paths import WILDCARD, Location, Steps
 from llmvendor.plan.template import holes_in
 
 
-class _Schema(NamedTuple):
+class _Slot(Struct):
+    owners: Steps
+    """The objects of the body that the other two places are in."""
+    schema_at: Location
+    switch_at: Location | None
+    """The field that turns strict mode on."""
+    is_for_answer: bool
+    is_text: bool
+
+
+class _Schema(Struct):
     location: Location
     value: Any
     enforced: bool
@@ -43,21 +55,29 @@ def check(resolved: Resolved, body: Written, verdicts: Verdicts, has_own_rules: 
             )
 
 
-def _schemas(vendor: Definition, tree: Any) -> Iterator[_Schema]:
+@lru_cache(maxsize=VENDORS_KEPT)
+def _slots(fragments: Fragments) -> list[_Slot]:
     """The vendor's fragments show where an answer's schema and a tool's go."""
-    snake_case = "snakecase" in vendor.api
-    answer, tool = vendor.fragment("schema"), vendor.fragment("tool")
-    owners: list[tuple[Location, Any, Any]] = [((), tree, answer)]
-    if tools_at := hole_location(vendor.fragment("tools"), "tools"):
-        route = tuple(WILDCARD if isinstance(step, int) else step for step in tools_at)
-        owners += [(location, each, tool) for location, each in select(tree, (route,), snake_case)]
-    for location, owner, fragment in owners:
+    owners: dict[str, Steps] = {"schema": ()}
+    if tools_at := hole_location(fragments.tree("tools"), "tools"):
+        owners["tool"] = tuple(WILDCARD if isinstance(step, int) else step for step in tools_at)
+    slots = []
+    for kind, owner in owners.items():
+        fragment = fragments.tree(kind)
         text_at, switch_at = hole_location(fragment, "schematext"), hole_location(fragment, "strict")
-        enforced = value_at(owner, switch_at) is True if switch_at else fragment is answer
         if schema_at := hole_location(fragment, "schema") or text_at:
-            for inner, value in select(owner, (schema_at,), snake_case):
-                if isinstance(value, str if text_at else dict):
-                    yield _Schema((*location, *inner), value, enforced, bool(text_at))
+            slots.append(_Slot(owner, schema_at, switch_at, kind == "schema", bool(text_at)))
+    return slots
+
+
+def _schemas(vendor: Definition, tree: Any) -> Iterator[_Schema]:
+    snake_case = "snakecase" in vendor.api
+    for slot in _slots(vendor.fragments):
+        for location, owner in select(tree, (slot.owners,), snake_case):
+            enforced = value_at(owner, slot.switch_at) is True if slot.switch_at else slot.is_for_answer
+            for inner, value in select(owner, (slot.schema_at,), snake_case):
+                if isinstance(value, str if slot.is_text else dict):
+                    yield _Schema((*location, *inner), value, enforced, slot.is_text)
 
 
 def _faults(vendor: Definition, schema: _Schema, has_own_rules: bool) -> list[tuple[Location, str]]:

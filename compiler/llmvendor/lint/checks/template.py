@@ -103,7 +103,7 @@ def check(resolved: Resolved, endpoint_is_well_formed: bool) -> TemplateVerdict:
         )
     if verdict.usable and endpoint_is_well_formed and not resolved.lost("endpoint", "header"):
         verdict.reported |= _check_model(resolved, text)
-    for location, value in leaves(vendor.fragment("streaming") or {"stream": True}):
+    for location, value in leaves(vendor.fragments.tree("streaming") or {"stream": True}):
         if value is True and len(location) == 1:
             verdict.reported |= _check_stream_flag(resolved, location, value_at(body.tree, location))
     return verdict
@@ -203,7 +203,9 @@ def _check_stream_flag(resolved: Resolved, location: Location, value: Any) -> se
         return set()
     span, name = source[0].span(source[1]), path_text(location)
     streams_itself = (
-        resolved.vendor.stream and not resolved.vendor.api.get("shape") and not resolved.vendor.fragment("streaming")
+        resolved.vendor.stream
+        and not resolved.vendor.api.get("shape")
+        and not resolved.vendor.fragments.tree("streaming")
     )
     if value is not False and not streams_itself:
         help = f'remove "{name}": a streaming call adds what it needs'
