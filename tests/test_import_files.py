@@ -200,6 +200,17 @@ KEYS = ["sk-" + "aB3dE5fG7h" * 4, "0123456789abcdef" * 2, "correct horse", "sk-1
 PLACES = [
     "api_base: https://me:KEY@h.example.com/v1",
     "api_base: https://h.example.com/v1?api-key=KEY&v=1",
+    "api_base: https://h.example.com/v1?code=KEY",
+    "api_base: https://h.example.com/v1?v=1&t=KEY",
+    "api_base: https://h.example.com/v1?KEY",
+    "api_base: https://h.example.com/v1?v=1;t=KEY",
+    "api_base: '${B:-https://h.example.com/v1?t=KEY}'",
+    "api_base: os.environ/B\nenvironment_variables: {B: 'https://h.example.com/v1?t=KEY'}",
+    "api_base: 'https://h.example.com/v1?t=${T}'\nenvironment_variables: {T: KEY}",
+    "extra_headers: {X-Target: 'https://h.example.com/v1?t=KEY'}",
+    "extra_headers: {X-Access-Code: KEY}",
+    "extra_body: {hook: 'https://h.example.com/done?t=KEY'}",
+    "extra_body: {passcode: KEY}",
     "extra_headers: {Authorization: Bearer KEY}",
     "extra_headers: {X-Portkey-Api-Key: KEY}",
     "extra_body: {auth: {password: KEY}}",
@@ -241,6 +252,16 @@ def test_a_literal_key_is_never_shown(cli, place):
         assert key.replace(" ", "-") not in (result.stdout + result.stderr).replace(" ", "-")
         assert "<stdin>:" in result.stderr
         assert not result.stdout or llmvendor.compile_string(result.stdout, "a")
+
+
+def test_a_query_keeps_only_the_parameters_that_are_known_to_be_public():
+    base = "https://f.example.com/v1?code=aB3x9Q&api-version=2024-10-21&tenant=acme"
+    result = imported({"model_list": [entry("m", "openai/x", api_base=base, extra_headers={"X-Copy": "aB3x9Q"})]})
+    assert llmvendor.compile_string(result.xml).http.url == (
+        "https://f.example.com/v1/chat/completions?api-version=2024-10-21"
+    )
+    assert "left out: a part of model_list[0].litellm_params.api_base: it may be a secret" in said(result)
+    assert "aB3x9Q" not in result.xml + said(result)
 
 
 def test_each_literal_key_gets_a_variable_of_its_own():

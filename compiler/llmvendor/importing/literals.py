@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
@@ -17,6 +18,7 @@ REFERENCE = re.compile(
 )
 SCHEME = re.compile(r"(?i)(?:bearer|basic|token) +")
 _IN_URL = re.compile(r"://[^/:@\s]*:([^/@\s]+)@|[?&]([\w.-]+)=([^&#\s]+)")
+_URL = re.compile(r"""://[^\s"'<>]*""")
 _SHORTEST, _ENOUGH = 6, 24
 """A secret is recognised by its first characters, from this few to this many."""
 
@@ -25,8 +27,16 @@ def variable_in(reference: re.Match[str]) -> str:
     return reference["name"] or reference["braced"] or reference["bare"]
 
 
+@lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
-    return names_a_secret(name) or bool(re.search(r"(?i)[-_]key(?:_id|_?\d+)?$", name) and "cache" not in name)
+    ends_in_key = bool(re.search(r"(?i)[-_]key(?:_id|_?\d+)?$", name)) and "cache" not in name
+    return names_a_secret(name) or ends_in_key or fits_any(name.lower(), table().key_names)
+
+
+def is_public(pair: str) -> bool:
+    """Whether a name=value of a URL's query may be shown. No name or length shows that a value is not a key."""
+    name, _, value = pair.partition("=")
+    return fits_any(name.lower(), table().public_query) and not is_random(value) and "=" not in value
 
 
 def is_in_a_secret(node: Node) -> bool:
@@ -40,6 +50,11 @@ def is_in_a_secret(node: Node) -> bool:
 
 def is_no_key(text: str) -> bool:
     return len(text) < 24 and fits_any(text.lower(), table().no_key)
+
+
+def _has_private_query(text: str) -> bool:
+    queries = (url.partition("#")[0].partition("?")[2] for url in _URL.findall(text))
+    return any(pair and not is_public(pair) for query in queries for pair in query.split("&"))
 
 
 class Literals:
@@ -70,6 +85,8 @@ class Literals:
             return True
         # A stand-in such as "OPENAI_API_KEY" is no reason to hide a reference to that variable.
         text = REFERENCE.sub(lambda reference: reference["default"] or "", text)
+        if _has_private_query(text):
+            return True
         return any(
             text[start : start + length] in self._secrets
             for start in range(len(text) if self._secrets else 0)

@@ -68,6 +68,8 @@ class Table(Struct, frozen=True):
     chat_modes: list[str]
     other_models: list[str]
     no_key: list[str]
+    key_names: list[str]
+    public_query: list[str]
     bare_models: list[tuple[str, str]]
     assumed: str
     budget_days: dict[str, float]

@@ -6,12 +6,11 @@ import re
 
 from msgspec import Struct
 
-from llmvendor.diagnostics.masking import is_random
-from llmvendor.importing.literals import REFERENCE, is_secret_name, variable_in
+from llmvendor.importing.literals import REFERENCE, is_public, variable_in
 from llmvendor.importing.nodes import Node
 from llmvendor.importing.report import Unusable
 from llmvendor.importing.table import Provider, fits_any, table
-from llmvendor.importing.values import SECRET, Values
+from llmvendor.importing.values import Values
 from llmvendor.knowledge.models import ModelFacts
 from llmvendor.lowering.definition import Definition
 from llmvendor.lowering.models import table_of
@@ -185,12 +184,12 @@ def _without_secrets(node: Node, values: Values) -> str:
     else:
         clean = _public_part(text)
     if clean != text.rstrip("?"):
-        values.report.say("left out", node, f"a part of {values.report.path(node)}: {SECRET}")
+        reason = "it may be a secret, which is never copied; if it is not, add it to the endpoint"
+        values.report.say("left out", node, f"a part of {values.report.path(node)}: {reason}")
     return clean
 
 
 def _public_part(url: str) -> str:
     base, _, query = _USER.sub(r"\1", url).partition("#")[0].partition("?")
-    pairs = [pair.partition("=") for pair in query.split("&") if pair]
-    kept = [f"{name}={value}" for name, _, value in pairs if not (is_secret_name(name) or is_random(value or name))]
+    kept = list(filter(is_public, query.split("&")))
     return base + (f"?{'&'.join(kept)}" if kept else "")
