@@ -12,6 +12,8 @@ from llmvendor.diagnostics.source import Source
 from llmvendor.lint.project_rules import ProjectRule
 from llmvendor.lint.rules import RULES
 from llmvendor.lint.toml_places import Places
+from llmvendor.lowering.shipped import shipped
+from llmvendor.lowering.url_models import model_in_path
 from llmvendor.testing import FakeLLM
 from support import ROOT
 
@@ -128,6 +130,70 @@ CUSTOM = '<requesttemplate>{"text": "%input%"}</requesttemplate><responsetemplat
 def test_models(project, vendor, children, expected):
     project({"pyproject.toml": POLICY + 'models = ["claude-*"]', "a.xml": llm(vendor, children.replace("<", "\n<"))})
     assert breaches() == expected
+
+
+OVERRIDE = '{"targets": [{"override_params": {"model": "claude-a"}}, {"targets": [{"%s": {"model": "%s"}}]}]}'
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "said"),
+    [
+        ("x-portkey-config", OVERRIDE % ("override_params", "claude-b"), None),
+        ("x-portkey-config", OVERRIDE % ("override_params", "%model%"), None),
+        ("x-portkey-config", '{"retry": {"attempts": 2}, "metadata": {"model": "a label"}}', None),
+        ("X-Portkey-Config", OVERRIDE % ("override_params", "other"), "the model other"),
+        ("x-portkey-config", OVERRIDE % ("overrideParams", "%Model%"), "the model other"),
+        ("x-portkey-config", r'{"override_params": {"m\u006fdel": "other"}}', "the model other"),
+        ("x-portkey-config", '{"override_params": {"models": ["claude-a", "other"]}}', "the model other"),
+        ("x-portkey-config", '{"provider": "azure-openai", "deployment_id": "big"}', "the model big"),
+        ("x-portkey-config", "pc-saved", "the model pc-saved"),
+        ("x-portkey-config", "pc-reviewed", None),
+        ("x-portkey-config", "%secret%", "any model"),
+        ("x-portkey-config", '{"targets": [%secret%]}', "any model"),
+        ("x-portkey-azure-deployment-id", "big", "the model big"),
+        ("x-portkey-azure-deployment-id", "%model%", None),
+        ("Helicone-Fallbacks", '[{"onCodes": [500], "bodyKeyOverride": {"model": "other"}}]', "the model other"),
+        ("Helicone-Fallbacks", '["claude-a", "other"]', "the model other"),
+        ("azureml-model-deployment", "big", "the model big"),
+        ("X-Team", "other", None),
+    ],
+)
+def test_a_model_in_a_gateways_header(project, name, value, said):
+    reference = ' secretref="CONFIG"' if "%secret%" in value else ""
+    header = f"<header name='{name}' value='{value}'{reference}/>"
+    settings = POLICY + 'models = ["claude-*", "pc-reviewed"]\n[tool.llmvendor.variables]\nModel = "other"'
+    vendor = 'type="anthropic" endpoint="https://llm.example.com/v1/messages"'
+    project({"pyproject.toml": settings, "a.xml": llm(vendor, header + CLAUDE)})
+    found = llmvendor.lint_file("a.xml")
+    assert [(each.rule, said in each.message) for each in found] == ([("policy", True)] if said else [])
+    assert all(each.end_column - each.column == len(value) for each in found)
+
+
+@pytest.mark.parametrize(
+    ("vendor", "path", "model"),
+    [
+        ("google", "/v1beta/models/a:generateContent", "a"),
+        ("google", "/v1beta/models/a:streamGenerateContent", "a"),
+        ("google", "/v1beta/models/a/generateContent", "a"),
+        ("google", "/models/team/v1beta/models/a:generateContent", "a"),
+        ("google", "/v1beta/models/a/../b:generateContent", "b"),
+        ("google", "/v1beta/other/a:generateContent", ""),
+        ("bedrock", "/model/nova%3A0/converse/", "nova:0"),
+        ("bedrock", "/model/arn:aws:bedrock:us-east-1:1:profile/a/converse", "arn:aws:bedrock:us-east-1:1:profile/a"),
+        ("cloudflare", "/client/v4/accounts/1/ai/run/@cf/meta/a", "@cf/meta/a"),
+        ("azure", "/openai/deployments/a/../b/chat/completions", "b"),
+        ("anthropic", "/v1/models/a/messages", ""),
+    ],
+)
+def test_the_model_in_a_path(vendor, path, model):
+    assert model_in_path(path, shipped(vendor)) == model
+
+
+def test_lint_and_the_policy_find_the_same_model_in_a_url(project):
+    url = GOOGLE.replace("gemini-3.8-flash", "x/../gemini-3.8-flsah")
+    project({"pyproject.toml": POLICY + 'models = ["x*"]', "a.xml": llm(f'type="google" endpoint="{url}"', "")})
+    naming = [each.rule for each in llmvendor.lint_file("a.xml") if " gemini-3.8-flsah" in f" {each.message}"]
+    assert sorted(naming) == ["policy", "unknown-model"]
 
 
 def test_every_starter_passes_a_policy_that_allows_what_it_calls(project, cli):

@@ -70,6 +70,8 @@ class Gateway(Struct, frozen=True):
     """...unless its model starts with this."""
     identifiers: tuple[str, ...] = ()
     """Its headers whose values look like keys, and are not."""
+    models: dict[str, tuple[str, ...]] = {}
+    """Its headers that choose the model. For one that takes JSON, patterns for the dotted fields that name one."""
 
 
 class Prefixes(Struct, frozen=True):
@@ -135,6 +137,11 @@ class _Paths(Struct):
 @cache
 def gateways() -> tuple[Gateway, ...]:
     return json.decode(read_data("hosts/gateways.json"), type=tuple[Gateway, ...])
+
+
+@cache
+def model_headers() -> dict[str, tuple[str, ...]]:
+    return {name: fields for gateway in gateways() for name, fields in gateway.models.items()}
 
 
 @cache

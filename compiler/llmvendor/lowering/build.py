@@ -13,6 +13,7 @@ from llmvendor.lowering.limits import build_limits, counted_url
 from llmvendor.lowering.models import know_model, pin_model
 from llmvendor.lowering.resolve import Resolved
 from llmvendor.lowering.strict_rules import fitting_rules
+from llmvendor.lowering.url_models import after_marker
 from llmvendor.plan.files import seal
 from llmvendor.plan.formats import PLAN_FORMAT, requirements
 from llmvendor.plan.models import Model
@@ -80,8 +81,8 @@ def fixed_model(resolved: Resolved) -> str | None:
 
 def model_in_url(resolved: Resolved) -> str | None:
     """The path's segment that names the model, or %model%."""
-    marker, path = resolved.vendor.request.get("modelafter"), resolved.url.path if resolved.url else ""
-    return "%model%" if "%model%" in path else (marker and path.partition(marker)[2].partition("/")[0]) or None
+    path = resolved.url.path if resolved.url else ""
+    return "%model%" if "%model%" in path else after_marker(path, resolved.vendor) or None
 
 
 def default_max_tokens(resolved: Resolved) -> int:

@@ -58,27 +58,34 @@ def charge_rules(billings: tuple[Element, ...]) -> list[ChargeRule]:
 def callable_params(resolved: Resolved) -> Iterator[Param]:
     """Under a ceiling, one is required if a call that left it out could have more uses than are reserved."""
 
+    rules = charge_rules(resolved.vendor.billing)
+
     def most_uses(without: str = "") -> dict[tuple[str, Location], float]:
-        found = turned_on(resolved, charge_rules(resolved.vendor.billing), [], without)
+        found = turned_on(resolved, rules, [], without)
         always = [each for each in found if not each.charge.param]
         return {(each.charge.name, each.location): inf if each.unbounded else each.charge.most for each in always}
 
     for name, param in sorted(resolved.vendor.params.items()):
-        if _has_number(param) and resolved.setting("costceiling"):
+        if resolved.setting("costceiling") and _may_set_charge(param, rules):
             reserved = most_uses()
             param = replace(param, required=any(most > reserved.get(key, 0) for key, most in most_uses(name).items()))
         yield param
 
 
-def _has_number(param: Param) -> bool:
-    return param.type in ("integer", "number") and param.value is not None
+def _may_set_charge(param: Param, rules: list[ChargeRule]) -> bool:
+    """Whether it puts a number under a top-level field that a rule looks at, for a charge or for its limit."""
+    if param.type not in ("integer", "number") or param.value is None:
+        return False
+    globs = " ".join(f"{rule.get('at', '')} {rule.get('limit', '')}" for rule in rules).split()
+    matches, patch = any_glob(" ".join(glob.partition(".")[0] for glob in globs)).match, param.patch.tree()
+    return not isinstance(patch, dict) or any(matches(field.partition(".")[0]) for field in patch)
 
 
 def turned_on(resolved: Resolved, rules: list[ChargeRule], tiers: list[str], without: str = "") -> list[TurnedOn]:
     """By the body, the headers, the fragments, and each value that a call may give a parameter."""
     vendor, body = resolved.vendor, resolved.body and resolved.body.tree
     for param in vendor.params.values():
-        if _has_number(param) and param.name != without:
+        if param.name != without and _may_set_charge(param, rules):
             body = overlay(body, param.filled(param.value))
     watched = " ".join(rule.get("at", "") for rule in rules)
     found = list(_in_fields(rules, _fields_at(body, watched), body))
@@ -122,14 +129,14 @@ def _by_param(param: Param, rules: list[ChargeRule], watched: str, body: Any, ti
 def _in_fields(rules: list[ChargeRule], fields: list[_Field], body: Any) -> Iterator[TurnedOn]:
     for rule in rules if fields else ():
         if "at" in rule:
-            matches = _pattern(rule["at"]).match
+            matches = any_glob(rule["at"]).match
             for name, location, value in fields:
                 if matches(name):
                     yield from _matching(rule, location, value, body)
 
 
 def _matching(rule: ChargeRule, location: Location, value: Any, body: Any) -> Iterator[TurnedOn]:
-    if value is None or value is False or ("values" in rule and not _pattern(rule["values"]).match(str(value))):
+    if value is None or value is False or ("values" in rule and not any_glob(rule["values"]).match(str(value))):
         return
     kind: Any = rule.get("is", "fee")
     if kind in ("tier", "model"):
@@ -151,7 +158,8 @@ def _most(rule: ChargeRule, location: Location, body: Any) -> int:
 
 
 @lru_cache(maxsize=256)
-def _pattern(globs: str) -> re.Pattern[str]:
+def any_glob(globs: str) -> re.Pattern[str]:
+    """Matches what fits one of the globs, which have spaces between them."""
     return re.compile("|".join(map(translate, dict.fromkeys(globs.split()))) or "(?!)")
 
 
@@ -164,7 +172,7 @@ def _fields(tree: Any, name: str = "", location: Location = ()) -> list[_Field]:
 
 
 def _fields_at(tree: Any, globs: str) -> list[_Field]:
-    matches = _pattern(globs).match
+    matches = any_glob(globs).match
     return [field for field in _fields(tree) if matches(field[0])] if globs.strip() else []
 
 
