@@ -43,6 +43,16 @@ def route(family, count):
     return f'<psySpec>{repeated(connection(family), count)}<llm name="all"><route>{members}</route></llm></psySpec>'
 
 
+def fallbacks(family, count):
+    return route(family, count).replace("<use ", "<fallback ").replace("<fallback ", "<use ", 1)
+
+
+def parameters(family, count):
+    """Under a ceiling, any number in the body could set a charge."""
+    param = '<param name="pNUMBER" type="integer" value="1">{"extra_NUMBER": "%value%"}</param>'
+    return connection(family, '<api closed="false"/>' + repeated(param, count))
+
+
 def sets(family, count):
     owner = {"google": "labels", "bedrock": "requestMetadata"}.get(family, "metadata")
     return connection(family, repeated(f'<set at="{owner}.kNUMBER">"NUMBER"</set>', count))
@@ -57,6 +67,8 @@ GROWTH = {
     "connections in one document": (connections, 200, 2000),
     "connections that each fail the XSD": (lambda family, count: connections(family, count, ' retrys="1"'), 50, 500),
     "members of a route": (route, 50, 1000),
+    "fallbacks of a route": (fallbacks, 50, 1000),
+    "parameters": (parameters, 90, 900),
     "`<set>` elements": (sets, 90, 900),
     "models": (models, 90, 900),
 }

@@ -6,10 +6,13 @@ import sys
 from pathlib import Path
 
 from lxml import etree
+from xmlschema.validators import XsdFieldSelector, XsdSelector
 
 import llmvendor
+from llmvendor.descriptor.grammar import grammar
 from llmvendor.knowledge.data import FOLDER
 from llmvendor.knowledge.facts import Fact
+from llmvendor.lint.checks import route
 from llmvendor.lint.checks.body_part import BodyPart
 from llmvendor.lowering.shipped import has_route, inherited_words, shipped, vendor_names
 
@@ -94,3 +97,28 @@ def test_the_help_for_an_unknown_field_does_not_look_at_every_other_unknown_fiel
     found = llmvendor.lint_string(f'<llm name="a" apikeyref="K"><llmvendor type="anthropic">{edits}</llmvendor></llm>')
     assert [each.rule for each in found] == ["unknown-field"] * 100
     assert len(looks) < 20 * 100
+
+
+def test_a_fallback_is_not_compared_with_each_earlier_member(monkeypatch):
+    looks, host = [], route._host
+    monkeypatch.setattr(route, "_host", lambda member: looks.append(1) or host(member))
+    vendor = '<llmvendor type="anthropic"><models><model name="claude-sonnet-5-6"/></models></llmvendor>'
+    connections = "".join(f'<llm name="c{n}" apikeyref="KEY_{n}">{vendor}</llm>' for n in range(100))
+    members = '<use llm="c0"/>' + "".join(f'<fallback llm="c{n}"/>' for n in range(1, 100))
+    found = llmvendor.lint_string(f'<psySpec>{connections}<llm name="all"><route>{members}</route></llm></psySpec>')
+    assert [each.message.partition(",")[0] for each in found] == [
+        f"c{n} is on the same host as c{n - 1}" for n in range(1, 100)
+    ]
+    assert len(looks) < 10 * 100
+
+
+def test_a_descriptors_own_fragments_do_not_reach_the_next_descriptor():
+    before = llmvendor.compile_string(CLEAN % "")
+    own = llmvendor.compile_string(CLEAN % '<request><streaming>{"stream": true, "n": 1}</streaming></request>')
+    assert own.request.fragments != before.request.fragments
+    assert llmvendor.compile_string(CLEAN % "") == before
+
+
+def test_loading_the_grammar_leaves_no_stand_in_for_other_users_of_xmlschema():
+    assert "llm" in grammar.__wrapped__()
+    assert (XsdSelector.pattern, XsdFieldSelector.pattern) == (None, None)

@@ -12,12 +12,12 @@ import click
 from llmvendor.cli.options import READABLE, READABLE_OR_STDIN, name_option, reads_descriptors, takes_variables
 
 if TYPE_CHECKING:
-    from llmvendor.cli.inputs import Inputs
+    from llmvendor.cli.inputs import Checked, Inputs
     from llmvendor.plan.compare import Change
     from llmvendor.plan.types import Plan
 
 
-def _compile_all(inputs: Inputs, paths: tuple[str, ...], strict: bool = False, quiet: bool = False) -> dict[str, Plan]:
+def _compile_all(inputs: Inputs, paths: tuple[str, ...], strict: bool = False, quiet: bool = False) -> list[Checked]:
     """Prints the diagnostics, and exits if there is an error. If `quiet`, warnings count for nothing."""
     from llmvendor.cli.inputs import NothingToRead
     from llmvendor.lint.environments import once_each
@@ -29,16 +29,16 @@ def _compile_all(inputs: Inputs, paths: tuple[str, ...], strict: bool = False, q
         click.echo(as_text(once_each(found for each in results for found in each.diagnostics)), err=True, nl=False)
     if failed:
         raise click.ClickException("the descriptors have mistakes, so nothing was written")
-    homes: dict[str, tuple[str, Plan]] = {}
+    homes: dict[str, tuple[str, Plan | bytes]] = {}
     for result in results:
-        for name, plan in result.plans.items():
+        for name, plan in (result.plans | result.plan_files).items():
             home, first = homes.setdefault(name.lower(), (result.source.label, plan))
             if first != plan:
                 files = f"{home} and {result.source.label}"
                 raise click.ClickException(f"{files} both have a connection named {name}; rename one")
     if not homes:
         raise NothingToRead(f"no <llm> connection was found in {', '.join(paths)}")
-    return {plan.name: plan for _, plan in homes.values()}
+    return results
 
 
 @click.command("compile")
@@ -67,18 +67,19 @@ def compile_command(
     from llmvendor.cli.inputs import Inputs, Task
     from llmvendor.cli.output import count, inert
     from llmvendor.pipeline.ownership import is_foreign, own_plans
-    from llmvendor.plan.files import PLAN_SUFFIX, dump_plan
+    from llmvendor.plan.files import PLAN_SUFFIX
     from llmvendor.support.files import read_if_present, write_all
 
     inputs = Inputs(variables, root, env, Task.COMPILE)
+    results = _compile_all(inputs, paths, strict)
     plans = {
-        os.path.join(folder, name + PLAN_SUFFIX): plan for name, plan in _compile_all(inputs, paths, strict).items()
+        os.path.join(folder, name + PLAN_SUFFIX): data for each in results for name, data in each.plan_files.items()
     }
     if unused := inputs.unused_variables():
         raise click.ClickException(f"{'; '.join(unused)}, so nothing was written")
     orphans = own_plans(folder, but=plans) if os.path.isdir(folder) else []
     try:
-        changed = {path: data for path, plan in plans.items() if (data := dump_plan(plan)) != read_if_present(path)}
+        changed = {path: data for path, data in plans.items() if data != read_if_present(path)}
         if check:
             drift = [line for path in changed for line in _drift(path, plans[path])]
             drift += [f"orphaned: {path}: no descriptor gives it; remove it with --prune" for path in orphans]
@@ -95,13 +96,14 @@ def compile_command(
     click.echo(f"{count(len(plans), 'plan')} in {inert(folder)}, {len(changed)} written")
 
 
-def _drift(path: str, plan: Plan) -> list[str]:
+def _drift(path: str, data: bytes) -> list[str]:
     from llmvendor.errors import ConfigError
     from llmvendor.plan.compare import compare
-    from llmvendor.plan.files import load_plan
+    from llmvendor.plan.files import load_plan, parse_plan
 
     if not os.path.exists(path):
         return [f"missing: {path}"]
+    plan = parse_plan(data, path)
     try:
         changes = compare({plan.name: load_plan(path)}, {plan.name: plan})
     except ConfigError as error:
@@ -174,8 +176,9 @@ def _both_sides(
     sides, compilers = [], []
     for path, env in zip(paths, (envs[0], envs[-1]) if envs else (None, None), strict=True):
         if needs_compiling(path):
-            compilers.append(Inputs(variables, root, env, Task.COMPILE))
-            sides.append(_compile_all(compilers[-1], (path,), quiet=True))
+            compilers.append(Inputs(variables, root, env, Task.COMPARE))
+            results = _compile_all(compilers[-1], (path,), quiet=True)
+            sides.append({name: plan for each in results for name, plan in each.plans.items()})
         else:
             sides.append(load_all(path, variables, root, None if is_shared else env))
     if unused := unused_variables(variables, {name for each in compilers for name in each.asked}):

@@ -19,6 +19,7 @@ from llmvendor.lint.across import Claim, Clashes, Declared, clashes_of
 from llmvendor.lint.project_rules import BAD_SETTINGS, POLICY
 from llmvendor.lint.settings import SETTINGS_NAME, SettingsFinder
 from llmvendor.pipeline.analysis import Analyser, ClashesByEnvironment, may_have_descriptor, read_source
+from llmvendor.plan.files import dump_plan
 from llmvendor.plan.types import Plan
 
 _PASSED_OVER = ("node_modules", "site-packages", "__pycache__")
@@ -33,6 +34,11 @@ class Task(Enum):
     LINT = auto()
     FIX = auto()
     COMPILE = auto()
+    COMPARE = auto()
+
+    @property
+    def builds(self) -> bool:
+        return self in (Task.COMPILE, Task.COMPARE)
 
 
 class _Input(Struct, frozen=True):
@@ -56,6 +62,9 @@ class Checked(Struct):
     declared: dict[str | None, list[Declared]] = {}
     changes: list[tuple[Source, str]] = []
     plans: dict[str, Plan] = {}
+    """To compare."""
+    plan_files: dict[str, bytes] = {}
+    """To write."""
 
     @property
     def has_errors(self) -> bool:
@@ -105,8 +114,8 @@ class Inputs:
         return unused_variables(self._variables, self.asked)
 
     def _check_each(self, inputs: list[_Input]) -> dict[str, Checked]:
-        # A plan takes as long to pass between processes as to build.
-        results = map(self._check, inputs) if self._task is Task.COMPILE else on_all_cores(self._check, inputs)
+        # Unlike its file's bytes, a plan takes as long to pass between processes as to build.
+        results = map(self._check, inputs) if self._task is Task.COMPARE else on_all_cores(self._check, inputs)
         if len(inputs) >= _PROGRESS_FROM and sys.stderr.isatty():
             results = _with_progress(results, len(inputs))
         return {each.path: result for each, result in zip(inputs, results, strict=True) if result}
@@ -115,7 +124,7 @@ class Inputs:
         source = file.source or read_source(file.path)
         if not file.required and not may_have_descriptor(source):
             return None
-        analyse = self._analyser.to_compile if self._task is Task.COMPILE else self._analyser.to_lint
+        analyse = self._analyser.to_compile if self._task.builds else self._analyser.to_lint
         analysis = analyse(source, file.required, clashes=file.clashes)
         if not analysis.has_descriptor:
             return None
@@ -130,6 +139,7 @@ class Inputs:
             from llmvendor.pipeline.fix import fix_all
 
             analysis, changes = fix_all(analysis, lambda fixed, edited: analyse(fixed, True, edited, file.clashes))
+        plans = analysis.plans() if self._task.builds and not analysis.errors else {}
         return Checked(
             source,
             analysis.diagnostics,
@@ -138,7 +148,8 @@ class Inputs:
             analysis.asked,
             analysis.declared,
             list(changes.values()),
-            analysis.plans() if self._task is Task.COMPILE and not analysis.errors else {},
+            plans if self._task is Task.COMPARE else {},
+            {name: dump_plan(plan) for name, plan in plans.items() if self._task is Task.COMPILE},
         )
 
     def _find(self, paths: Sequence[str], named_are_required: bool) -> list[_Input]:
@@ -153,7 +164,7 @@ class Inputs:
     def _walk(self, top: str) -> Iterator[_Input]:
         for folder, folders, names in os.walk(top):
             folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _PASSED_OVER)
-            if SETTINGS_NAME in names and self._task is not Task.COMPILE:
+            if SETTINGS_NAME in names and not self._task.builds:
                 yield from self._faulty_settings(folder)
             for name in sorted(name for name in names if name.lower().endswith((".xml", ".inc"))):
                 project = self._analyser.finder.for_folder(folder)
@@ -162,7 +173,7 @@ class Inputs:
                     continue
                 if not (project.nearest and project.nearest.excludes(path)):
                     yield _Input(path, required=False)
-                elif self._task is not Task.COMPILE and project.keeps_in_policy(path):
+                elif not self._task.builds and project.keeps_in_policy(path):
                     yield _Input(path, required=False, for_policy_only=True)
 
     def _faulty_settings(self, folder: str) -> Iterator[_Input]:
