@@ -222,6 +222,14 @@ def test_many_files_give_the_same_findings_on_several_cores(project, tmp_path):
     assert "did you mean prod?" in run_cli("lint", "--env", "prd", cwd=tmp_path).stderr
 
 
+def test_plans_that_several_cores_compile_are_those_that_one_would(project, tmp_path):
+    project({f"{number:03}.xml": llm(name=f"c{number}") for number in range(500)})
+    assert run_cli("compile", ".", "-o", "plans", cwd=tmp_path).stdout == "500 plans in plans, 500 written\n"
+    for number in (0, 50, 499):
+        plan = llmvendor.compile_file(tmp_path / f"{number:03}.xml")
+        assert (tmp_path / f"plans/c{number}.plan.json").read_bytes() == llmvendor.dump_plan(plan)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has workers")
 def test_the_share_of_a_worker_that_is_killed_is_still_done(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})

@@ -208,6 +208,7 @@ PLACES = [
     "api_base: os.environ/B\nenvironment_variables: {B: 'https://h.example.com/v1?t=KEY'}",
     "api_base: 'https://h.example.com/v1?t=${T}'\nenvironment_variables: {T: KEY}",
     "extra_headers: {X-Target: 'https://h.example.com/v1?t=KEY'}",
+    "extra_headers: {X-Path: '/v1?t=KEY'}",
     "extra_headers: {X-Access-Code: KEY}",
     "extra_body: {hook: 'https://h.example.com/done?t=KEY'}",
     "extra_body: {passcode: KEY}",

@@ -18,7 +18,8 @@ REFERENCE = re.compile(
 )
 SCHEME = re.compile(r"(?i)(?:bearer|basic|token) +")
 _IN_URL = re.compile(r"://[^/:@\s]*:([^/@\s]+)@|[?&]([\w.-]+)=([^&#\s]+)")
-_URL = re.compile(r"""://[^\s"'<>]*""")
+_URL = re.compile(r"""(?:://|\?[\w.-]+=)[^\s"'<>]*""")
+"""From its scheme's end, or from its query if it has no scheme."""
 _SHORTEST, _ENOUGH = 6, 24
 """A secret is recognised by its first characters, from this few to this many."""
 
@@ -53,7 +54,7 @@ def is_no_key(text: str) -> bool:
 
 
 def _has_private_query(text: str) -> bool:
-    queries = (url.partition("#")[0].partition("?")[2] for url in _URL.findall(text))
+    queries = (url.partition("?")[2] for url in _URL.findall(text))
     return any(pair and not is_public(pair) for query in queries for pair in query.split("&"))
 
 
