@@ -97,7 +97,7 @@ class Stream(_Stream, Generic[Answer]):
 
     def __iter__(self) -> Iterator[str]:
         """The answer's text, piece by piece."""
-        return filter(is_text, chain.from_iterable(self._batches()))
+        yield from filter(is_text, chain.from_iterable(self._batches()))
 
     def events(self) -> Iterator[StreamEvent]:
         """Text and reasoning as they arrive, then the tool calls once they are validated."""
