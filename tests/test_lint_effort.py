@@ -6,10 +6,8 @@ import sys
 from pathlib import Path
 
 from lxml import etree
-from xmlschema.validators import XsdFieldSelector, XsdSelector
 
 import llmvendor
-from llmvendor.descriptor.grammar import grammar
 from llmvendor.knowledge.data import FOLDER
 from llmvendor.knowledge.facts import Fact
 from llmvendor.lint.checks import route
@@ -117,8 +115,3 @@ def test_a_descriptors_own_fragments_do_not_reach_the_next_descriptor():
     own = llmvendor.compile_string(CLEAN % '<request><streaming>{"stream": true, "n": 1}</streaming></request>')
     assert own.request.fragments != before.request.fragments
     assert llmvendor.compile_string(CLEAN % "") == before
-
-
-def test_loading_the_grammar_leaves_no_stand_in_for_other_users_of_xmlschema():
-    assert "llm" in grammar.__wrapped__()
-    assert (XsdSelector.pattern, XsdFieldSelector.pattern) == (None, None)

@@ -5,7 +5,6 @@ xmlschema takes a quarter of a second to load, so nothing asks for the grammar w
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -106,23 +105,12 @@ def _particles(group: Any, repeats: bool = False) -> Iterator[tuple[Any, bool]]:
             yield particle, (repeats or particle.max_occurs != 1) and particle.elem.get(ONCE) != "true"
 
 
-def _loaded_schema() -> Any:
-    import xmlschema
-    from xmlschema.validators import XsdFieldSelector, XsdSelector
-
-    # xmlschema checks the syntax of the XPaths in the W3C's own schema, with two patterns whose compilation is a
-    # quarter of the whole load. Our XSD has no XPath. None lets it compile them for whoever needs them later.
-    XsdSelector.pattern = XsdFieldSelector.pattern = re.compile("")  # type: ignore[assignment]
-    try:
-        return xmlschema.XMLSchema10(schema_tree(), validation="skip", allow="none")
-    finally:
-        XsdSelector.pattern = XsdFieldSelector.pattern = None
-
-
 @cache
 def grammar() -> dict[str, Child]:
     """The elements that may stand at the top of a file."""
-    schema = _loaded_schema()
+    import xmlschema
+
+    schema = xmlschema.XMLSchema10(schema_tree(), validation="skip", allow="none")
     types: dict[int, ElementType] = {}
 
     def child(element: Any, repeats: bool) -> Child:
