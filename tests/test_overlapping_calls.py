@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from llmvendor import SecretUnresolved
+from llmvendor.executor.http import curl
 from server import STALL, Reply
 from support import chat, chat_stream, connect, delta
 from test_routes import clock, vendors  # noqa: F401 - fixtures
@@ -75,3 +76,8 @@ def test_a_token_function_that_fails_in_one_call_does_not_fail_another(server):
     asyncio.run(main())
     assert failed.is_set()
     assert [request.headers["authorization"] for request in server.requests] == ["Bearer second"]
+
+
+def test_a_thread_that_is_stuck_in_libcurl_holds_up_no_other(server):
+    with connect(server.answer(chat())) as llm, ThreadPoolExecutor(1) as pool, curl._turn_in_libcurl:
+        assert pool.submit(llm.interact, "x").result(timeout=30) == "hello"

@@ -21,7 +21,7 @@ from llmvendor.executor.http.transport import Address, Exchange
 from llmvendor.executor.runtime import Runtime
 from llmvendor.plan.http import Http
 from llmvendor.plan.urls import STAND_IN, is_loopback
-from llmvendor.support.forking import keep_from_children, never_finalize, on_fork
+from llmvendor.support.forking import fork_safe_lock, keep_from_children, never_finalize, on_fork
 
 if TYPE_CHECKING:
     from llmvendor.executor.http.curl_asyncio import Engine
@@ -42,6 +42,11 @@ _REMEDIES = {
     pycurl.E_URL_MALFORMAT: "check the endpoint",
 }
 _REMEDIES[pycurl.E_BAD_FUNCTION_ARGUMENT] = _REMEDIES[pycurl.E_SSL_CERTPROBLEM]  # A key that cannot be loaded.
+
+_turn_in_libcurl = fork_safe_lock()
+"""pycurl gives up the GIL around each callback. Threads that take turns do not pass it back and forth a dozen times a
+call, which would double their CPU. Nothing else depends on it, so a thread that is kept waiting goes without."""
+_TURN_SECONDS = 0.005
 
 
 def _on_socket(socket: int, _purpose: int) -> int:
@@ -208,13 +213,20 @@ class BlockingExchange(CurlExchange):
         self._act(_TIMER)
 
     def _act(self, ready: Sequence[tuple[int, int]]) -> None:
-        for socket, _ in ready or _TIMER:
-            if not self._multi.socket_action(socket, 0)[1]:
-                if failed := self._multi.info_read()[2]:
-                    self.end(*failed[0][1:])
-                else:
-                    self.end()
-                return
+        try:
+            _turn_in_libcurl.acquire(True, _TURN_SECONDS)
+            for socket, _ in ready or _TIMER:
+                if not self._multi.socket_action(socket, 0)[1]:
+                    if failed := self._multi.info_read()[2]:
+                        self.end(*failed[0][1:])
+                    else:
+                        self.end()
+                    return
+        finally:
+            try:  # noqa: SIM105 - suppress() would cost each stream event a microsecond.
+                _turn_in_libcurl.release()
+            except RuntimeError:  # This thread went without it.
+                pass
 
     def _milliseconds(self, until: float | None) -> float:
         due: float = self._multi.timeout()
