@@ -42,6 +42,7 @@ IN_BODY = fixed('type="openai"', '<!-- llmvendor: ignore missing-placeholder -->
 USE = '<use llm="claude"/>'
 PLAIN = USE + '<fallback llm="gpt"/>'
 LOW = '<param name="reasoning_effort" value="low"/>'
+WARM = '<param name="⟦temperature⟧" value="0.2"/>'
 MISTAKES = [
     ("route-member", document('<use llm="inner"/><use llm="⟦claude⟧"/>', more=inner(USE + LOW))),
     ("duplicate", document(USE + LOW + '<param name="⟦reasoning_effort⟧" value="high"/>')),
@@ -65,6 +66,21 @@ MISTAKES = [
     ("unmet-need", document(USE + '<fallback llm="⟦deepseek⟧"/>', 'needs="tools documents"')),
     ("unmet-need", document('<use llm="⟦any⟧" model="gpt-5.5"/>', 'needs="audio"')),
     ("retired-model", document(USE + '<fallback llm="any" model="⟦gpt-4o⟧"/>')),
+    ("foreign-model", document(USE + '<fallback llm="any" model="⟦claude-sonnet-5-6⟧"/>')),
+    ("foreign-model", document('<use llm="any" model="⟦openai/gpt-5.5⟧"/>')),
+    ("foreign-model", document('<use llm="inner"/>', more=inner('<use llm="any" model="⟦openai/gpt-5.5⟧"/>'))),
+    ("unserved-model", document('<use llm="any" model="⟦text-embedding-3-small⟧"/>')),
+    (
+        "foreign-model",
+        document(
+            '<use llm="fixed" model="claude-sonnet-5-6"/>', more=IN_BODY.replace('"gpt-5.5"', '⟦"claude-sonnet-5-6"⟧')
+        ),
+    ),
+    ("unknown-model", document('<use llm="any" model="⟦gpt-5.5x⟧"/>')),
+    ("unsupported-field", document('<use llm="gpt"/>' + WARM)),
+    ("unsupported-field", document('<use llm="any" model="gpt-5.5"/>' + WARM)),
+    ("unsupported-field", document('<use llm="inner"/>' + WARM, more=inner('<use llm="any" model="gpt-5.5"/>'))),
+    ("unsupported-field", document('<use llm="fixed" model="gpt-5.5"/>', more=fixed('type="openai"', WARM))),
     ("useless-fallback", document(USE + '<fallback llm="gpt" on="⟦cost_ceiling⟧"/>')),
     ("useless-fallback", document(USE + '<fallback llm="any" model="gpt-5.4-mini" on="⟦context_overflow⟧"/>')),
     ("useless-fallback", document(USE + '<fallback llm="⟦haiku⟧"/>')),
@@ -79,6 +95,8 @@ MISTAKES = [
     ),
 ]
 CLEAN = [
+    document('<use llm="gpt"/><param name="temperature" value="0.2"/><param name="reasoning_effort" value="none"/>'),
+    document('<use llm="fixed" model="openai/gpt-5.5"/>', more=fixed('extends="openrouter"')),
     document('<use llm="fixed" model="house"/>', more=IN_URL),
     document('<use llm="fixed" model="gpt-5.5"/>', more=IN_BODY),
     document(PLAIN, 'timeout="60" needs="tools images" firsttokentimeout="5" retries="1"'),

@@ -20,7 +20,7 @@ from llmvendor.lint.checks.body_part import written_body
 from llmvendor.lowering.resolve import Resolved
 
 
-def run_checks(resolved: Resolved) -> None:
+def run_checks(resolved: Resolved) -> endpoint.EndpointVerdict:
     """Each check returns what later ones need to know, so that they do not report its findings in other words."""
     misplaced_keys = credentials.check(resolved)
     of_endpoint = endpoint.check(resolved)
@@ -39,3 +39,4 @@ def run_checks(resolved: Resolved) -> None:
     prices.check(resolved)
     limits.check(resolved, of_template.usable)
     definition.check(resolved, of_endpoint.well_formed and of_template.usable and of_template.has_prompt)
+    return of_endpoint

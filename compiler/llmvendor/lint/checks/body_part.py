@@ -114,7 +114,7 @@ def written_body(resolved: Resolved) -> Written:
         if edit.value and in_force and not edit.element.source.shipped:
             body.credit(BodyPart(edit.value, edit.location), edit.location)
     _add_limit(resolved, body)
-    _add_parameters(resolved, body)
+    add_parameters(resolved, body, [element for layer in resolved.layers for element in layer.all("param")])
     return body
 
 
@@ -139,14 +139,15 @@ def _add_limit(resolved: Resolved, body: Written) -> None:
             body.credit(Setting(element, "at", "at"), place)
 
 
-def _add_parameters(resolved: Resolved, body: Written) -> None:
+def add_parameters(resolved: Resolved, body: Written, given: list[Element], by_route: bool = False) -> None:
+    """The values of a connection's own <param> elements are already in its definition, and a route's are not."""
     texts = {id(text.element): text for text in resolved.reading.texts}
-    elements = {element.get("name"): element for layer in resolved.layers for element in layer.all("param")}
+    elements = {element.get("name"): element for element in given}
     draft = Draft(body.tree)
     body.tree = draft.tree
     for name, element in elements.items():
         param = resolved.vendor.params.get(name)
-        patch = param and param.filled(param.value)
+        patch = param and param.filled(param.parse(element.get("value")) if by_route else param.value)
         if not isinstance(patch, dict):
             continue
         text = texts.get(id(element))

@@ -41,24 +41,28 @@ RETIRED_MODEL = Rule(
 
 def check(resolved: Resolved, fits_family: bool, url_is_sound: bool) -> list[KnownModel]:
     """Returns the models that can be called, whose settings are worth checking."""
-    usable, typos = [], set()
+    typos: set[str | None] = set()
     spans = _spans(resolved) if fits_family else {}
-    for name, span in spans.items():
-        model = models_in_use(resolved)[name]
-        if url_is_sound and _is_of_another_region(resolved, model, span):
-            continue
-        names = NameCheck(resolved, model, span)
-        if resolved.on_vendor_host and not model.like and names.is_wrong():
-            typos.add(names.meant)
-        elif model.like and not model.listed:
-            help = did_you_mean(closest(model.like, model.table.models), "`llmvendor models VENDOR` lists them")
-            resolved.findings.add(UNKNOWN_MODEL, span, f"{name} is like {model.like}, which we do not know", help)
-        elif not (model.borrowed and resolved.on_vendor_host):  # A reseller has its own dates and ways.
-            check_retirement(resolved, model, span)
-            if not url_is_sound or _is_served(resolved, model, span):
-                usable.append(model)
+    named = [(models_in_use(resolved)[name], span) for name, span in spans.items()]
+    usable = [model for model, span in named if check_model(resolved, model, span, url_is_sound, typos)]
     _check_list(resolved, typos)
     return usable
+
+
+def check_model(resolved: Resolved, model: KnownModel, span: Span, url_is_sound: bool, typos: set[str | None]) -> bool:
+    """Whether it can be called. What a wrong name was probably meant to be is added to `typos`."""
+    if url_is_sound and _is_of_another_region(resolved, model, span):
+        return False
+    names = NameCheck(resolved, model, span)
+    if resolved.on_vendor_host and not model.like and names.is_wrong():
+        typos.add(names.meant)
+    elif model.like and not model.listed:
+        help = did_you_mean(closest(model.like, model.table.models), "`llmvendor models VENDOR` lists them")
+        resolved.findings.add(UNKNOWN_MODEL, span, f"{model.name} is like {model.like}, which we do not know", help)
+    elif not (model.borrowed and resolved.on_vendor_host):  # A reseller has its own dates and ways.
+        check_retirement(resolved, model, span)
+        return not url_is_sound or _is_served(resolved, model, span)
+    return False
 
 
 def _spans(resolved: Resolved) -> dict[str, Span]:

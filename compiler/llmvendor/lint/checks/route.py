@@ -1,15 +1,19 @@
 """Routes that would not do their job on the day of the outage."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from math import inf
+
+from msgspec.structs import replace
 
 from llmvendor.descriptor.structure import BAD_VALUE
 from llmvendor.descriptor.tree import Element
 from llmvendor.diagnostics.findings import Findings
 from llmvendor.diagnostics.rule import Rule
-from llmvendor.lint.checks import models, needs
-from llmvendor.lint.checks.body_part import written_body
+from llmvendor.lint.checks import model_settings, models, needs
+from llmvendor.lint.checks.body_part import Written, add_parameters, written_body
+from llmvendor.lint.checks.endpoint import EndpointVerdict
+from llmvendor.lowering.build import needs_model
 from llmvendor.lowering.http import key_reference
 from llmvendor.lowering.layer import report_repeats
 from llmvendor.lowering.route import ROUTE_MEMBER, ResolvedMember, ResolvedRoute
@@ -72,11 +76,12 @@ class _Earlier:
             self.by_host[_host(member)] = member
 
 
-def check(route: ResolvedRoute, findings: Findings) -> None:
+def check(route: ResolvedRoute, endpoints: Mapping[str, EndpointVerdict], findings: Findings) -> None:
     report_repeats(params := route.params(), "name", findings)
     for member in route.members:
-        _check_params(params, member, findings)
-        _check_model(route, member, findings)
+        values = _check_params(params, member, findings)
+        _check_needs(route, member, findings)
+        _check_model(member, values, endpoints[member.member.connection])
     if not route.complete:
         return
     earlier = _Earlier()
@@ -93,8 +98,9 @@ def check(route: ResolvedRoute, findings: Findings) -> None:
     _check_timeouts(route, findings)
 
 
-def _check_params(params: list[Element], member: ResolvedMember, findings: Findings) -> None:
-    name, declared = member.member.connection, member.resolved.vendor.params
+def _check_params(params: list[Element], member: ResolvedMember, findings: Findings) -> list[Element]:
+    """Returns those that give the member a value of the right kind."""
+    name, declared, sound = member.member.connection, member.resolved.vendor.params, []
     for element in params:
         param = declared.get(element.get("name"))
         if param is None and not member.resolved.lost("param"):
@@ -104,18 +110,38 @@ def _check_params(params: list[Element], member: ResolvedMember, findings: Findi
         elif param and "value" in element.attributes and (wanted := param.fault(param.parse(element.get("value")))):
             message = f"for the member {name}, {param.name} must be {wanted}"
             findings.add(BAD_VALUE, element.value_span("value"), message, f"write {wanted}")
+        elif param and "value" in element.attributes:
+            sound.append(element)
+    return sound
 
 
-def _check_model(route: ResolvedRoute, member: ResolvedMember, findings: Findings) -> None:
+def _check_needs(route: ResolvedRoute, member: ResolvedMember, findings: Findings) -> None:
     element, name, model = member.element, member.member.connection, member.member.model
     needed = route.llm.words("needs")
     for lack in needs.lacking(needed, member.resolved, written_body(member.resolved), model) if needed else ():
         message = f"the route needs {lack.ability}, but in {name}, {lack.reason}"
         help = f'choose a member that has it, or correct our table with has="{lack.ability}" on the <model>'
         findings.add(needs.UNMET_NEED, element.value_span("llm"), message, help, certain=lack.certain)
-    if known := member.resolved.known.get(model or ""):
-        span = element.value_span("model" if "model" in element.attributes else "llm")
-        models.check_retirement(member.resolved, known, span)
+
+
+def _check_model(member: ResolvedMember, values: list[Element], endpoint: EndpointVerdict) -> None:
+    """What the route adds to a connection: a model where that lists none, and values for its parameters."""
+    element, resolved = member.element, member.resolved
+    if not (known := resolved.known.get(member.member.model or "")) or not endpoint.fits_family:
+        return
+    span = element.value_span("model" if "model" in element.attributes else "llm")
+    takes_any = not resolved.vendor.models and needs_model(replace(resolved, models={}))
+    is_new = takes_any and "model" in element.attributes
+    if not is_new:
+        models.check_retirement(resolved, known, span)
+    elif not models.check_model(resolved, known, span, endpoint.sound, set()):
+        return
+    if is_new or values:
+        # For a model that it lists, the connection's own settings have been judged already.
+        body = written_body(resolved) if is_new else Written(written_body(resolved).tree)
+        if isinstance(body.tree, dict):
+            add_parameters(resolved, body, values, by_route=True)
+            model_settings.check(resolved, body, [known])
 
 
 def _pins(member: ResolvedMember) -> Model:
