@@ -168,3 +168,9 @@ def test_a_full_disk_is_named_without_a_traceback():
         command = [sys.executable, "-m", "llmvendor", "init", "anthropic"]
         result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert result.returncode and "No space left" in result.stderr and "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_the_diff_of_a_fix_says_when_a_file_has_no_last_line_break(cli, tmp_path, end):
+    (tmp_path / "a.xml").write_text(f'<llm name="a" apikeyref="K" Retries="2"><llmvendor type="openai"/></llm>{end}')
+    assert cli("lint", "--diff", "a.xml").stdout.count("</llm>\n\\ No newline at end of file\n") == (0 if end else 2)

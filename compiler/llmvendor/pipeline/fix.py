@@ -50,6 +50,13 @@ def preview(source: Source, fixed: str) -> str:
     """A unified diff, with secrets masked."""
     from difflib import unified_diff
 
-    before, after = (masked(text, secret_ranges(text)).splitlines() for text in (source.text, fixed))
-    lines = unified_diff(before, after, source.label, source.label, lineterm="")
-    return "".join("\t".join(map(printable, line.split("\t"))) + "\n" for line in lines)
+    before, after = (_lines(masked(text, secret_ranges(text))) for text in (source.text, fixed))
+    patch = "\n".join(unified_diff(before, after, source.label, source.label, lineterm=""))
+    return "".join("\t".join(map(printable, line.split("\t"))) + "\n" for line in patch.splitlines())
+
+
+def _lines(text: str) -> list[str]:
+    lines = text.splitlines()
+    if lines and not text.endswith(("\n", "\r")):
+        lines[-1] += "\n\\ No newline at end of file"
+    return lines
