@@ -212,6 +212,7 @@ PLACES = [
     "extra_headers: {X-Access-Code: KEY}",
     "extra_body: {hook: 'https://h.example.com/done?t=KEY'}",
     "extra_body: {passcode: KEY}",
+    "extra_headers: {X-Proxy-Pass: KEY}",
     "extra_headers: {Authorization: Bearer KEY}",
     "extra_headers: {X-Portkey-Api-Key: KEY}",
     "extra_body: {auth: {password: KEY}}",

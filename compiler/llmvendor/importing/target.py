@@ -18,6 +18,7 @@ from llmvendor.lowering.shipped import shipped
 from llmvendor.lowering.url import split_url
 
 ANY_SERVER = "openai-compatible"
+_NOT_FOR_CHAT = "its model is not for chat"
 _USER = re.compile(r"^(\w+://)?+(?:[^?]*|[\w.-]*:(?!\d+[/?]|\$|os\.environ/).*)@(?=[^@/]+(?:/|$))")
 """A question mark before the @ starts a query, unless it is in a password."""
 
@@ -47,7 +48,7 @@ def find_target(params: Node, info: Node, values: Values) -> Target:
     values.report.use(mode)
     prefix, model = _split(node, params, values)
     if fits_any(model.lower(), table().other_models) and not mode:
-        raise Unusable(node, "its model is not for chat")
+        raise Unusable(node, _NOT_FOR_CHAT)
 
     facts = {name: values.filled(each) for name, each in (params.fields or {}).items() if each.value is not None}
     for name, slot in table().slots.items():
@@ -58,7 +59,7 @@ def find_target(params: Node, info: Node, values: Values) -> Target:
     facts["api_base"] = values.filled(base_node) or values.known(usual.base_variable) or ""
     listed = table_of(shipped(usual.vendor or ANY_SERVER)).find(model) if not base_node else None
     if listed and listed.kind != "chat" and "kind" not in listed.doubts:
-        raise Unusable(node, "its model is not for chat")
+        raise Unusable(node, _NOT_FOR_CHAT)
     by_name = model.startswith("responses/") or (mode and mode.text == "responses")
     facts |= {"model": model, "api": "responses" if by_name or _needs_responses(listed) else "chat"}
     provider = table().provider(prefix, facts)
@@ -115,7 +116,8 @@ def _split(node: Node, params: Node, values: Values) -> tuple[str, str]:
     if maker := known.prefix_of(text):
         return maker, text
     if not params.get("api_base", "base_url"):
-        raise Unusable(node, "its model names no provider that LiteLLM knows")
+        is_other = fits_any(text.lower(), known.other_models)
+        raise Unusable(node, _NOT_FOR_CHAT if is_other else "its model names no provider that LiteLLM knows")
     base = values.filled(params.get("api_base", "base_url")).rstrip("/")
     if hosted := next((name for name, entry in known.providers.items() if entry.get("base") == base), None):
         return hosted, text
