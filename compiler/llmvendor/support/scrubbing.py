@@ -65,7 +65,7 @@ class Scrubber:
     def reply(self, data: bytes) -> bytes:
         """For JSON of our own encoding. Every answer passes here, so it first looks only for each secret's ends."""
         for end in self._ends:
-            if end in data:
+            if data.find(end) >= 0:  # With bytes, `in` first fails to read them as a number, which is slow.
                 return self.content(data.decode()).encode()
         return data
 

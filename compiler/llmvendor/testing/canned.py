@@ -17,7 +17,7 @@ class CannedExchange:
     def status(self) -> int:
         return self._status
 
-    def headers(self, wanted: tuple[str, ...] = ()) -> Mapping[str, str]:
+    def headers(self, wanted: tuple[str, ...] = ("",)) -> Mapping[str, str]:
         return self._headers
 
     def reached_vendor(self) -> bool:

@@ -6,7 +6,7 @@ import re
 import select
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
@@ -176,20 +176,18 @@ class CurlExchange:
         status: int = self.curl.getinfo(pycurl.RESPONSE_CODE)
         return status
 
-    def headers(self, wanted: tuple[str, ...] = ()) -> dict[str, str]:
+    def headers(self, wanted: tuple[str, ...] = ("",)) -> dict[str, str]:
         # A proxy's reply, or an interim one, may have come first.
         last = b"".join(self._header_lines).decode("latin-1").rpartition("\nHTTP/")[2]
-        return {name.lower(): value.strip() for name, value in _header_pattern(wanted).findall(last)}
+        headers = {}
+        for line in last.split("\n")[1:]:
+            if line.lower().startswith(wanted) and ":" in line:
+                name, _, value = line.partition(":")
+                headers[name.lower()] = value.strip()
+        return headers
 
     def reached_vendor(self) -> bool:
         return self._sends.reached
-
-
-@lru_cache(maxsize=64)
-def _header_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
-    """Vendors send dozens of headers, and a call that succeeds reads only its id."""
-    name = "|".join(map(re.escape, names)) or r"[^:\n]+"
-    return re.compile(rf"(?ia)\n({name}):(.+)")
 
 
 def _too_large() -> Unavailable:

@@ -51,8 +51,8 @@ class Exchange(Protocol):
 
     def status(self) -> int: ...
 
-    def headers(self, wanted: tuple[str, ...] = ()) -> Mapping[str, str]:
-        """Names are in lower case. If some are wanted, the others may be left out."""
+    def headers(self, wanted: tuple[str, ...] = ("",)) -> Mapping[str, str]:
+        """Names are in lower case. Vendors send dozens, so those that start with nothing `wanted` may be left out."""
 
     def reached_vendor(self) -> bool: ...
 

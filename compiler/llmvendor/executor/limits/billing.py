@@ -61,6 +61,7 @@ class Biller:
         singles = First(plan.reply.model if plan.billing else ()), First(rules.fee), First(rules.long_cache)
         costs, tiers = tuple(First(path) for path, _ in rules.cost), tuple(First(path) for _, path in rules.tiers)
         self.statement = search((*singles, costs, tiers, tuple(Every(path) for _, path in rules.uses)))
+        self.silence = Statement(*self.statement(None))
         self._usual_terms = self._terms({})
 
     def terms(self, request: Request | str) -> Terms:
@@ -118,7 +119,7 @@ class Bill:
 
     def reserve(self, body: bytes) -> Due:
         """The worst case."""
-        return self._due(Statement(*self._biller.statement(None)), None, None, body)
+        return self._due(self._biller.silence, None, None, body)
 
     def read(self, reply: Any, whole: bool) -> None:
         """Takes in a reply, or as much of one as has come."""

@@ -37,11 +37,12 @@ class Rates:
         return ((prompt.input_uncached + more_input) * price.input + cache + output * price.output) / 1e6
 
     def worst_tokens(self, prompt: int, output: int, caches: bool, caches_long: bool) -> float:
-        def worst(price: Price) -> float:
+        worst = 0.0
+        for price in self._prices:
             writes = price.cache_write if caches or caches_long else 0, price.long_cache_write if caches_long else 0
-            return prompt * max(price.input, price.cache_read, *writes) + output * price.output
-
-        return max(worst(price) for price in self._prices if prompt > price.above) / 1e6
+            if prompt > price.above:
+                worst = max(worst, prompt * max(price.input, price.cache_read, *writes) + output * price.output)
+        return worst / 1e6
 
     def factor(self, asked: Iterable[tuple[str, str]], stated: Mapping[str, str]) -> float:
         """Each kind of tier multiplies the token prices. A discount counts only once the reply confirms it."""
