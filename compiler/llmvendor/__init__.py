@@ -5,7 +5,7 @@ Names load on first use, so that running a plan never imports the compiler, nor 
 
 from importlib import import_module
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
