@@ -102,3 +102,20 @@ def test_closing_a_stream_from_another_thread_ends_it_with_a_typed_error(server,
         with pytest.raises(StreamCancelled):
             reader.result(3)
     assert llm.complete("hi").text == "hello"
+
+
+@pytest.mark.parametrize("reset", [False, True])
+def test_a_loop_that_closes_under_a_call_leaves_no_socket_behind(server, reset):
+    server.answer([delta("a"), STALL])
+    for _ in range(3):
+        llm, loop = connect(server), asyncio.new_event_loop()
+        loop.set_exception_handler(lambda *_: None)
+        stream = llm.astream("x").__aiter__()
+        assert loop.run_until_complete(anext(stream)) == "a"
+        task = loop.create_task(anext(stream))
+        loop.run_until_complete(asyncio.sleep(0))
+        loop.close()
+        if reset:
+            llm.reset()
+        del llm, stream, task
+    eventually(lambda: server.open == (0 if reset else 1))

@@ -24,6 +24,8 @@ from llmvendor.plan.urls import STAND_IN, is_loopback
 from llmvendor.support.forking import fork_safe_lock, keep_from_children, never_finalize, on_fork
 
 if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
     from llmvendor.executor.http.curl_asyncio import Engine
 
 MAX_REPLY_BYTES = 256 << 20
@@ -263,7 +265,7 @@ class CurlTransport:
     def __init__(self, connect_timeout: float, http: Http) -> None:
         self.closed = False
         self.idle: dict[type, list[BlockingExchange]] = defaultdict(list)
-        self.engines: dict[object, Engine] = {}
+        self.engines: dict[AbstractEventLoop, Engine] = {}
         self.options: dict[int, Any] = {
             pycurl.SOCKOPTFUNCTION: _on_socket,
             pycurl.NOSIGNAL: 1,

@@ -18,7 +18,7 @@ from llmvendor.executor.http.drivers import borrow_driver, connection_pool
 from llmvendor.executor.http.polling import EpollOnSelector, PollOnSelect
 from llmvendor.executor.http.transport import Address, Exchange
 from llmvendor.executor.runtime import Runtime
-from llmvendor.support.forking import part_from_parent
+from llmvendor.support.forking import never_finalize, on_fork, part_from_parent
 
 _MOST_IDLE = 256
 _SOCKETS_A_TRANSFER = 4
@@ -101,7 +101,8 @@ class Engine:
     make_poll: Any = staticmethod(getattr(select, "epoll", EpollOnSelector))
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self.loop, self._driver, self.connections = loop, borrow_driver(self.make_poll), connection_pool()
+        self.loop, self._driver = loop, borrow_driver(self.make_poll)
+        self.connections: pycurl.CurlShare | None = connection_pool()
         self._multi, self._poll = self._driver.multi, self._driver.poll
         try:
             loop.add_reader(self._poll.fileno(), self._drive)
@@ -112,14 +113,13 @@ class Engine:
         self._idle: list[_SharedExchange] = []
         self._timer: asyncio.TimerHandle | None = None
         self._due = inf
-        self._retired = self._closed = self._inherited = False
+        self._retired = self._inherited = False
         self.arrived: list[_SharedExchange] = []
+        _open_engines[self] = True
 
     def send(self, options: Mapping[int, Any], address: Address, body: bytes, timeout: float) -> Exchange:
-        if not self._idle:
-            self._idle.append(_SharedExchange(options, self))
-        self._idle[-1].prepare(address, body, timeout)  # If this fails, the handle must still be closed with the rest.
-        exchange = self._idle.pop()
+        exchange = self._idle.pop() if self._idle else _SharedExchange(options, self)
+        exchange.prepare(address, body, timeout)
         self._active[exchange.curl] = exchange
         self._multi.add_handle(exchange.curl)
         if len(self._active) == 1:
@@ -170,10 +170,10 @@ class Engine:
         self._schedule(multi.timeout())
 
     def release(self, exchange: _SharedExchange) -> None:
-        self._multi.remove_handle(exchange.curl)
-        del self._active[exchange.curl]
+        if self._active.pop(exchange.curl, None):
+            self._multi.remove_handle(exchange.curl)
         exchange.empty()
-        if len(self._idle) < _MOST_IDLE and not exchange.paused:
+        if len(self._idle) < _MOST_IDLE and not exchange.paused and not self._retired:
             self._idle.append(exchange)
         else:
             exchange.curl.close()
@@ -199,24 +199,41 @@ class Engine:
             self._close_if_idle()
 
     def _close_if_idle(self) -> None:
-        if self._active or self._closed or self._multi.closed:  # At exit, the handles may go first.
+        if self._multi.closed or (self._active and not self.loop.is_closed()):  # At exit, the handles may go first.
             return
-        self._closed = True
+        if not _open_engines.pop(self, False):
+            return
+        while self._active:  # These can never go on, and the driver would keep them and their tasks alive.
+            self._multi.remove_handle(self._active.popitem()[0])
         if self._timer:
             self._timer.cancel()
         self.loop.remove_reader(self._poll.fileno())
         while self._idle:
             self._idle.pop().curl.close()
-        self.connections.close()
+        self.connections = None  # The sockets close with the last handle that shares them.
         self._driver.give_back()
+
+
+_open_engines: dict[Engine, bool] = {}
+"""A loop does not tell when it closes, so each new engine looks for those that were left behind."""
+
+
+def _forget_inherited() -> None:
+    if _open_engines:
+        never_finalize(*_open_engines)
+    _open_engines.clear()
+
+
+on_fork(after_in_child=_forget_inherited)
 
 
 def send_on_loop(transport: CurlTransport, address: Address, body: bytes, timeout: float, runtime: Runtime) -> Exchange:
     loop = running_loop()
     if (engine := transport.engines.get(loop)) is None:
-        for other in list(transport.engines.values()):
-            if other.loop.is_closed() and transport.engines.pop(other.loop, None) is not None:
-                other.retire()
+        for other in [other for other in list(_open_engines) if other.loop.is_closed()]:
+            other.retire()
+        for closed in [each for each in list(transport.engines) if each.is_closed()]:
+            transport.engines.pop(closed, None)
         try:
             engine = transport.engines[loop] = Engine(loop)
         except (NotImplementedError, AttributeError):
