@@ -149,3 +149,10 @@ def test_no_key_goes_to_a_starters_stand_in_host(server, call):
     with pytest.raises(llmvendor.NotConfigured, match="still has change-me"):
         call(llmvendor.connect(plan))
     assert server.requests == []
+
+
+@pytest.mark.parametrize("start", range(8))
+def test_any_twelve_characters_of_a_key_are_masked(server, start):
+    key = "Zq81xPw77LmNc04TtVb9Hs"
+    with connect(server, credentials=lambda: key) as llm:
+        assert llm.masked(f"a {key[start : start + 12]} b") == "a ******** b"

@@ -158,7 +158,7 @@ class Connection:
 
     def masked(self, text: str) -> str:
         """The text without this connection's secrets."""
-        return self._session.credentials.scrubber.result(text)
+        return self._session.credentials.scrubber.content(text)
 
     def connect(self) -> None:
         """Checks the secret and starts fresh stats. Dials nothing."""

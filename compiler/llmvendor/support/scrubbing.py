@@ -40,10 +40,18 @@ class Scrubber:
     def _parts(self) -> set[str]:
         return {each[at : at + _PART] for each in self._spellings for at in range(len(each) - _PART + 1)}
 
+    @cached_property
+    def _halves(self) -> set[str]:
+        """Every part holds one of these, and they are few enough to search a long text for."""
+        half = _PART // 2
+        return {each[at : at + half] for each in self._spellings for at in range(0, len(each) - half + 1, half)}
+
     def content(self, text: str) -> str:
         """For what a model reads or writes. JSON stays JSON."""
         for spelling in self._spellings:
             text = text.replace(spelling, MASK)
+        if not any(half in text for half in self._halves):
+            return text
         pieces: list[str] = []
         done, parts = 0, self._parts
         for start in [at for at in range(len(text) - _PART + 1) if text[at : at + _PART] in parts]:
@@ -68,11 +76,6 @@ class Scrubber:
             if data.find(end) >= 0:  # With bytes, `in` first fails to read them as a number, which is slow.
                 return self.content(data.decode()).encode()
         return data
-
-    def result(self, text: str) -> str:
-        """For a tool's result, which may be long, so this too first looks only for the ends."""
-        quoted = any(each[:_PART] in text or each[-_PART:] in text for each in self._spellings)
-        return self.content(text) if quoted else text
 
     def cause(self, error: Exception) -> str:
         """Another library's error may quote secrets that we never saw, so only its plain words are kept."""
