@@ -42,6 +42,7 @@ IN_BODY = fixed('type="openai"', '<!-- llmvendor: ignore missing-placeholder -->
 USE = '<use llm="claude"/>'
 PLAIN = USE + '<fallback llm="gpt"/>'
 LOW = '<param name="reasoning_effort" value="low"/>'
+NO_EFFORT = LOW.replace("low", "none")
 WARM = '<param name="⟦temperature⟧" value="0.2"/>'
 MISTAKES = [
     ("route-member", document('<use llm="inner"/><use llm="⟦claude⟧"/>', more=inner(USE + LOW))),
@@ -76,6 +77,13 @@ MISTAKES = [
             '<use llm="fixed" model="claude-sonnet-5-6"/>', more=IN_BODY.replace('"gpt-5.5"', '⟦"claude-sonnet-5-6"⟧')
         ),
     ),
+    (
+        "unsupported-field",
+        document(
+            '<use llm="fixed"/>' + LOW,
+            more=fixed('type="openai"', f'<models><model name="gpt-5.5"/></models>{WARM}{NO_EFFORT}'),
+        ),
+    ),
     ("unknown-model", document('<use llm="any" model="⟦gpt-5.5x⟧"/>')),
     ("unsupported-field", document('<use llm="gpt"/>' + WARM)),
     ("unsupported-field", document('<use llm="any" model="gpt-5.5"/>' + WARM)),
@@ -95,6 +103,7 @@ MISTAKES = [
     ),
 ]
 CLEAN = [
+    document('<use llm="inner"/>' + re.sub("[⟦⟧]", "", WARM), more=inner('<use llm="gpt"/>' + NO_EFFORT)),
     document('<use llm="gpt"/><param name="temperature" value="0.2"/><param name="reasoning_effort" value="none"/>'),
     document('<use llm="fixed" model="openai/gpt-5.5"/>', more=fixed('extends="openrouter"')),
     document('<use llm="fixed" model="house"/>', more=IN_URL),

@@ -33,8 +33,8 @@ _MOST_GUESSES = 50
 _SILENT_MEMBERS = 3
 """A route with no timeout has time for this many members that never answer."""
 ROUTE_ATTRIBUTES = ("name", "schemaversion", "timeout", "firsttokentimeout", "retries", "needs")
-_Values = dict[str, dict[str, str]]
-"""By connection, the values that routes give its parameters."""
+_Values = dict[str, dict[str, Element]]
+"""By connection and name, each <param> by which a route gives it a value."""
 
 ROUTE_MEMBER = Rule(
     "route-member",
@@ -124,13 +124,13 @@ class RouteResolver:
 
     def _values(self, route: Element, entries: list[Element]) -> _Values:
         """An outer route's value wins. A connection has one plan in a route, so it can have only one set of values."""
-        own = {param.get("name"): param.get("value") for param in route.all("param") if "value" in param.attributes}
+        own = {param.get("name"): param for param in route.all("param") if "value" in param.attributes}
         values: _Values = {}
         for element in entries:
             name = element.get("llm")
             inner = self._resolved[name].values if name in self._resolved else {name: {}}
             for connection, given in inner.items():
-                if values.setdefault(connection, given | own) != given | own:
+                if _texts(values.setdefault(connection, given | own)) != _texts(given | own):
                     message = f"the route reaches {connection} twice, with different values for its parameters"
                     help = "give the values on this route, or use a second connection"
                     self._findings.add(ROUTE_MEMBER, element.value_span("llm"), message, help)
@@ -198,6 +198,10 @@ class RouteResolver:
         return True
 
 
+def _texts(params: dict[str, Element]) -> dict[str, str]:
+    return {name: param.get("value") for name, param in params.items()}
+
+
 def _only_model(resolved: Resolved) -> str | None:
     """Of a connection that lists none: the one that its body or its URL names, leaving a route no choice."""
     return fixed_model(resolved) or (None if needs_model(resolved) else next(iter(models_in_use(resolved)), None))
@@ -247,7 +251,7 @@ def build_route(route: ResolvedRoute, plan_of: Callable[[str], Plan]) -> RoutePl
     given: dict[str, list[Model]] = {}
     for each in route.members:
         given.setdefault(each.member.connection, []).extend(each.resolved.models.values())
-    plans = {name: _as_member(plan_of(name), given[name], route.values[name]) for name in sorted(given)}
+    plans = {name: _as_member(plan_of(name), given[name], _texts(route.values[name])) for name in sorted(given)}
     limits = build_limits(route.llm)
     if "timeout" not in route.llm.attributes:
         tries = sorted((plans[member.connection].limits.timeout for member in members), reverse=True)

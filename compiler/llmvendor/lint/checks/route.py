@@ -11,7 +11,7 @@ from llmvendor.descriptor.tree import Element
 from llmvendor.diagnostics.findings import Findings
 from llmvendor.diagnostics.rule import Rule
 from llmvendor.lint.checks import model_settings, models, needs
-from llmvendor.lint.checks.body_part import Written, add_parameters, written_body
+from llmvendor.lint.checks.body_part import add_parameters, written_body
 from llmvendor.lint.checks.endpoint import EndpointVerdict
 from llmvendor.lowering.build import needs_model
 from llmvendor.lowering.http import key_reference
@@ -79,9 +79,9 @@ class _Earlier:
 def check(route: ResolvedRoute, endpoints: Mapping[str, EndpointVerdict], findings: Findings) -> None:
     report_repeats(params := route.params(), "name", findings)
     for member in route.members:
-        values = _check_params(params, member, findings)
+        _check_params(params, member, findings)
         _check_needs(route, member, findings)
-        _check_model(member, values, endpoints[member.member.connection])
+        _check_model(member, _sound_values(route, member), endpoints[member.member.connection])
     if not route.complete:
         return
     earlier = _Earlier()
@@ -98,9 +98,8 @@ def check(route: ResolvedRoute, endpoints: Mapping[str, EndpointVerdict], findin
     _check_timeouts(route, findings)
 
 
-def _check_params(params: list[Element], member: ResolvedMember, findings: Findings) -> list[Element]:
-    """Returns those that give the member a value of the right kind."""
-    name, declared, sound = member.member.connection, member.resolved.vendor.params, []
+def _check_params(params: list[Element], member: ResolvedMember, findings: Findings) -> None:
+    name, declared = member.member.connection, member.resolved.vendor.params
     for element in params:
         param = declared.get(element.get("name"))
         if param is None and not member.resolved.lost("param"):
@@ -110,9 +109,13 @@ def _check_params(params: list[Element], member: ResolvedMember, findings: Findi
         elif param and "value" in element.attributes and (wanted := param.fault(param.parse(element.get("value")))):
             message = f"for the member {name}, {param.name} must be {wanted}"
             findings.add(BAD_VALUE, element.value_span("value"), message, f"write {wanted}")
-        elif param and "value" in element.attributes:
-            sound.append(element)
-    return sound
+
+
+def _sound_values(route: ResolvedRoute, member: ResolvedMember) -> list[Element]:
+    """Each <param> of this route, or of one inside it, that gives the member a value of the right kind."""
+    given, declared = route.values.get(member.member.connection, {}), member.resolved.vendor.params
+    known = ((element, declared[name]) for name, element in given.items() if name in declared)
+    return [element for element, param in known if not param.fault(param.parse(element.get("value")))]
 
 
 def _check_needs(route: ResolvedRoute, member: ResolvedMember, findings: Findings) -> None:
@@ -136,12 +139,9 @@ def _check_model(member: ResolvedMember, values: list[Element], endpoint: Endpoi
         models.check_retirement(resolved, known, span)
     elif not models.check_model(resolved, known, span, endpoint.sound, set()):
         return
-    if is_new or values:
-        # For a model that it lists, the connection's own settings have been judged already.
-        body = written_body(resolved) if is_new else Written(written_body(resolved).tree)
-        if isinstance(body.tree, dict):
-            add_parameters(resolved, body, values, by_route=True)
-            model_settings.check(resolved, body, [known])
+    if (is_new or values) and isinstance((body := written_body(resolved)).tree, dict):
+        add_parameters(resolved, body, values, by_route=True)
+        model_settings.check(resolved, body, [known])
 
 
 def _pins(member: ResolvedMember) -> Model:
