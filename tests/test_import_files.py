@@ -322,3 +322,13 @@ def test_the_work_is_linear():
 
     calls(5)
     assert calls(120) < 4.4 * calls(30)
+
+
+def test_ordinary_settings_are_not_taken_for_keys():
+    body = {"two_pass": True, "first_pass": "qwen3-32b", "language": {"code": "en"}}
+    headers = {"HTTP-Referer": "https://app.example.com/?utm_source=x"}
+    deployment = entry(
+        "m", "openai/qwen3-32b", api_base="https://h.example.com/v1", extra_body=body, extra_headers=headers
+    )
+    sent = llmvendor.Connection(llmvendor.compile_string(imported({"model_list": [deployment]}).xml)).preview("x")
+    assert body.items() <= sent.body.items() and headers.items() <= sent.headers.items()

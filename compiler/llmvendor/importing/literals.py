@@ -70,7 +70,8 @@ class Literals:
                 if reference["default"] and is_secret_name(variable_in(reference)):
                     self._add(reference["default"])
             for password, name, value in _IN_URL.findall(node.text):
-                self._add(unquote(password or (value if is_secret_name(name) else "")))
+                is_key = is_secret_name(name) or name.lower() in table().query_key_names
+                self._add(unquote(password or (value if is_key else "")))
 
     def _add(self, text: str) -> None:
         """A word or two is not looked for elsewhere, as it may well be the name of a host or a model too."""

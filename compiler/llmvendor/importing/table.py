@@ -69,6 +69,7 @@ class Table(Struct, frozen=True):
     other_models: list[str]
     no_key: list[str]
     key_names: list[str]
+    query_key_names: list[str]
     public_query: list[str]
     bare_models: list[tuple[str, str]]
     assumed: str
