@@ -29,3 +29,15 @@ def test_it_may_be_left_out_where_no_ceiling_relies_on_it():
     assert "top_p" not in sent(SEARCHES, 'costceiling="9"', top_p=None)
     lower = SEARCHES + '<set at="max_tool_calls">1</set>'
     assert sent(lower, 'costceiling="9"', searches=None)["max_tool_calls"] == 1
+
+
+def test_a_wildcard_in_a_charge_reaches_a_limit_under_another_field():
+    xml = """<llm name="h" apikeyref="K" costceiling="5">
+      <llmvendor extends="openai-compatible" endpoint="https://llm.example.com/v1/chat/completions">
+        <set at="retrieval.search">true</set>
+        <param name="n" type="integer" value="4" max="10">{"retrieval": {"cap": "%value%"}}</param>
+        <billing><charge name="lookup" at="*search" limit="cap" price="0.5"/></billing>
+        <models><model name="h" inputprice="1" outputprice="4"/></models>
+      </llmvendor>
+    </llm>"""
+    assert [each.required for each in llmvendor.compile_string(xml).request.params if each.name == "n"] == [True]

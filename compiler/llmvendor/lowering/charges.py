@@ -77,7 +77,8 @@ def _may_set_charge(param: Param, rules: list[ChargeRule]) -> bool:
     if param.type not in ("integer", "number") or param.value is None:
         return False
     globs = " ".join(f"{rule.get('at', '')} {rule.get('limit', '')}" for rule in rules).split()
-    matches, patch = any_glob(" ".join(glob.partition(".")[0] for glob in globs)).match, param.patch.tree()
+    tops = ["".join(glob.partition("*")[:2]).partition(".")[0] for glob in globs]  # A * matches dots too.
+    matches, patch = any_glob(" ".join(tops)).match, param.patch.tree()
     return not isinstance(patch, dict) or any(matches(field.partition(".")[0]) for field in patch)
 
 
