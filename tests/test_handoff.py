@@ -177,10 +177,12 @@ def test_bedrock_gets_alternating_roles_and_stand_in_tools():
     assert body["messages"][-1]["content"][0]["toolResult"]["content"] == [{"text": "(no output)"}]
 
 
-def test_bedrock_gets_a_long_run_of_user_turns_as_one():
-    texts = [str(number) for number in range(50_000)]
-    [message] = sent_body("bedrock", Request(map(User, texts)))["messages"]
-    assert [part["text"] for part in message["content"]] == texts
+def test_bedrock_gets_a_long_run_of_user_turns_as_one_without_copying_it_for_each(monkeypatch):
+    texts, copied, build = [str(number) for number in range(500)], [], User.__init__
+    request = Request(map(User, texts))
+    monkeypatch.setattr(User, "__init__", lambda turn, *parts: copied.extend(parts) or build(turn, *parts))
+    [message] = sent_body("bedrock", request)["messages"]
+    assert [part["text"] for part in message["content"]] == copied == texts
 
 
 def test_an_invalid_call_is_repaired_elsewhere():
