@@ -257,3 +257,16 @@ def test_a_vendor_with_no_toolerror_says_it_in_the_text():
         {"role": "assistant", "call": {"name": "get_weather", "with": {"city": "Oslo"}}},
         {"role": "function", "content": "Error: no city"},
     ]
+
+
+@pytest.mark.parametrize("written", ["2.50", "1e3", "0.12345678901234567891"])
+def test_a_whole_answer_that_a_server_parsed_is_kept_as_written(written):
+    assert (
+        offline(shipped("cloudflare"), b'{"result": {"response": %b}}' % written.encode())[0].interact("x") == written
+    )
+
+
+@pytest.mark.parametrize("score", ["0.90", "9e-1", "0.987654321098765432"])
+def test_a_filter_compares_a_number_however_it_is_written(score):
+    plan = plan_of("openai-chat", "<responsetemplate>c[?(@.score>0.5)].t</responsetemplate>")
+    assert offline(plan, b'{"c": [{"score": %b, "t": "yes"}]}' % score.encode())[0].interact("x") == "yes"

@@ -221,6 +221,14 @@ def test_a_paragraph_after_the_arguments_stays_in_the_description():
 
 
 LONG = "1.123456789012345678"
+AMOUNTS = [
+    LONG,
+    "0.12345678901234567",
+    "9999999999999999.9",
+    "-12345678901234567.25",
+    "19.90",
+    "1.23456789012345678E+30",
+]
 
 
 @dataclasses.dataclass
@@ -235,7 +243,7 @@ class PaymentModel(pydantic.BaseModel):
 
 
 @pytest.mark.parametrize("kind", [Payment, PaymentModel, Line | Payment])
-@pytest.mark.parametrize("amount", [LONG, "0.12345678901234567", "-12345678901234567.25"])
+@pytest.mark.parametrize("amount", AMOUNTS)
 @pytest.mark.parametrize(
     "form", ['{"amount":%s}', '{"amount":1,"amount":%s}', '{"result":{"amount":%s}}', 'Here: {"amount":%s}.']
 )
@@ -250,13 +258,33 @@ def test_a_decimal_keeps_its_digits_beside_a_null_of_strict_mode(amount):
     assert str(llm.complete(Request([User("x")], response_schema=Payment)).structured.amount) == amount
 
 
-def test_a_decimal_keeps_its_digits_in_arguments_that_come_as_an_object():
+@pytest.mark.parametrize("amount", AMOUNTS)
+def test_a_decimal_keeps_its_digits_in_arguments_that_come_as_an_object(amount):
     def pay(amount: decimal.Decimal): ...
 
-    call = f'{{"type":"tool_use","id":"i","name":"pay","input":{{"amount":{LONG}}}}}'
+    call = f'{{"type":"tool_use","id":"i","name":"pay","input":{{"amount":{amount}}}}}'
     llm, _ = offline("anthropic", f'{{"content":[{call}],"stop_reason":"tool_use"}}'.encode())
     [made] = llm.complete(Request([User("x")], tools=[Tool.from_function(pay)])).tool_calls
-    assert (made.arguments_json, made.arguments) == (f'{{"amount":{LONG}}}', {"amount": float(LONG)})
+    assert (made.arguments_json, made.arguments) == (f'{{"amount":{amount}}}', {"amount": float(amount)})
+
+
+@dataclasses.dataclass
+class Mixed:
+    amounts: dict[str, list[decimal.Decimal | None]]
+    pair: tuple[float, decimal.Decimal]
+    either: float | str
+    anything: dict[str, typing.Any]
+
+
+@pytest.mark.parametrize("kind", [Mixed, pydantic.RootModel[Mixed]])
+def test_only_a_decimal_s_number_is_read_as_one(kind):
+    text = '{"amounts": {"a": [null, N]}, "pair": [N, N], "either": N, "anything": {"a": N}}'.replace("N", LONG)
+    answer, exact, near = answer_as(kind, text), decimal.Decimal(LONG), float(LONG)
+    assert repr(getattr(answer, "root", answer)) == repr(Mixed({"a": [None, exact]}, (near, exact), near, {"a": near}))
+
+
+def test_two_spellings_of_a_number_are_one_answer():
+    assert answer_as({"type": "object"}, '```json\n{"a": 0.1}\n``` or {"a": 1e-001}') == {"a": 0.1}
 
 
 def test_numbers_that_were_looked_for_are_floats_in_a_plain_answer():
@@ -308,3 +336,30 @@ def test_a_call_is_invalid_if_an_argument_s_class_would_drop_a_key(kind):
     request = Request([User("x")], tools=[Tool.from_function(delete)])
     with pytest.raises(InvalidOutput, match=r"at \$.where\[0\]: it has a property that is not allowed"):
         FakeLLM(tool_call("delete", {"where": [{"age": 3, "older": True}]})).complete(request)
+
+
+class Aliased(pydantic.BaseModel, populate_by_name=True):
+    first_name: str | None = pydantic.Field(None, alias="firstName")
+
+
+class Chosen(pydantic.BaseModel):
+    first_name: str | None = pydantic.Field(None, validation_alias=pydantic.AliasChoices("name", "first_name"))
+
+
+class Renaming(pydantic.BaseModel):
+    name: str | None = None
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def renamed(cls, given):
+        return {"name": given["first_name"]}
+
+
+@pytest.mark.parametrize("kind", [Aliased, Chosen, Renaming])
+def test_a_name_that_pydantic_takes_is_not_misnamed(kind):
+    assert list(answer_as(kind, '{"first_name": "Al"}').model_dump().values()) == ["Al"]
+
+
+def test_a_misnamed_field_s_fault_points_into_the_schema():
+    with pytest.raises(InvalidOutput, match=r"\(#/properties\)$"):
+        answer_as(Person, '{"who": "Al"}')

@@ -7,7 +7,6 @@ from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Raw, json
 from msgspec.structs import force_setattr
 
 from llmvendor.errors import InvalidOutput, LLMError, StreamCancelled, Unavailable
@@ -20,6 +19,7 @@ from llmvendor.executor.reply.framing import decode_leniently
 from llmvendor.executor.request.encode import Encoded
 from llmvendor.executor.runtime import Runtime
 from llmvendor.executor.session import Binding, Session, not_connected
+from llmvendor.messages.numbers import Spelt, write_exactly
 from llmvendor.messages.request import Request
 from llmvendor.messages.response import Reasoning, Response
 from llmvendor.messages.turn import AssistantTurn
@@ -41,7 +41,7 @@ def _scrubbed(value: Any, scrub: Callable[[str], str], depth: int = 64) -> Any:
         return {scrub(key): _scrubbed(item, scrub, depth - 1) for key, item in value.items()}
     if isinstance(value, list):
         return [_scrubbed(item, scrub, depth - 1) for item in value]
-    if isinstance(value, Raw):  # A number that is too long for a float.
+    if isinstance(value, Spelt):
         return float(value)
     return scrub(value) if isinstance(value, str) else value
 
@@ -183,7 +183,7 @@ class Attempt:
         reader, seen = self._session.program.reader, "" if decoder.replaced else "".join(self._seen)
         try:
             reply = decoder.finish()
-            raw = json.encode(reply)  # Reading mends the reply in place.
+            raw = write_exactly(reply)  # Reading mends the reply in place.
             self.bill.read(reply, whole=True)
             expected, limit = self._encoded.expected, self._encoded.max_tokens
             response = reader.read(reply, expected, self._binding.model, self.bill.usage, seen, limit)

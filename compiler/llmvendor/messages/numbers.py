@@ -1,21 +1,32 @@
 """Reads and writes JSON without rounding its numbers, which may be amounts of money."""
 
+import re
 from decimal import Decimal
 
-from msgspec import json
-
-_MOST_DIGITS = 200
+from msgspec import Raw, json
 
 
-def _as_written(text: str) -> Decimal | float:
-    """An exponent or a great length could make exact arithmetic take minutes."""
-    return Decimal(text) if len(text) <= _MOST_DIGITS and "e" not in text.lower() else json.decode(text, type=float)
+class Spelt(float):
+    """A float that is written again as it was read, such as 2.50, 1e400, or one with more digits than it can hold."""
+
+    text: str
 
 
-def float_if_exact(text: str) -> Decimal | float:
-    number = _as_written(text)
-    return float(number) if Decimal(repr(float(number))) == number else number
+def _as_float(text: str) -> float:
+    if repr(number := float(text)) == text:
+        return number
+    spelt = Spelt(number)
+    spelt.text = text
+    return spelt
 
 
-read_exactly = json.Decoder(float_hook=_as_written).decode
-write_exactly = json.Encoder(decimal_format="number").encode
+def _as_decimal(text: str) -> Decimal | float:
+    """A great length or exponent could make exact arithmetic take minutes."""
+    is_vast = len(text) > 200 or re.search(r"[eE][-+]?\d{3}", text)
+    return json.decode(text, type=float) if is_vast else Decimal(text)
+
+
+read_floats = json.Decoder(float_hook=_as_float).decode
+read_decimals = json.Decoder(float_hook=_as_decimal).decode
+"""For the validator, which takes a Decimal but no subclass of float."""
+write_exactly = json.Encoder(decimal_format="number", enc_hook=lambda number: Raw(number.text)).encode

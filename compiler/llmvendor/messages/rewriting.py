@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
-from functools import partial
 from pathlib import PurePath
 from types import UnionType, new_class
 from typing import (
@@ -26,8 +25,6 @@ from typing import (
 )
 
 from msgspec import Meta, ValidationError, json
-
-from llmvendor.messages.numbers import write_exactly
 
 
 class _Anything(type):
@@ -147,19 +144,14 @@ def _describe(kind: type) -> dict[str, Any]:
     raise TypeError(f"{kind.__name__} has no JSON form; use a dataclass, a TypedDict, or a pydantic or msgspec type")
 
 
-def decoder(readable: Any, strict: bool, float_hook: Callable[[str], Any] | None) -> Callable[[str | bytes], Any]:
-    """A union's value is read before its type is known, and `float_hook` then reads its numbers."""
-    return json.Decoder(readable, strict=strict, dec_hook=partial(_build, float_hook), float_hook=float_hook).decode
-
-
-def _build(float_hook: Callable[[str], Any] | None, kind: Any, value: Any) -> Any:
+def build(kind: Any, value: Any) -> Any:
     """Of a union's options that fit, the first of those that lose the fewest of an object's members."""
     if not issubclass(kind, _Either):
         return kind(value)
-    text = write_exactly(_with_integers(value))
+    text = json.encode(_with_integers(value))
     for option in sorted(kind.options, key=lambda option: _members_lost(option, value)):
         try:
-            return decoder(option, True, float_hook)(text)
+            return json.decode(text, type=option, dec_hook=build)
         except ValidationError:
             continue
     raise ValueError("it fits none of the union's types")

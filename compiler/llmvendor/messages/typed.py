@@ -13,10 +13,12 @@ from typing import Any, Union, get_args, get_origin, is_typeddict
 from msgspec import ValidationError, json
 
 from llmvendor.errors import InvalidRequest
-from llmvendor.messages.numbers import float_if_exact
-from llmvendor.messages.rewriting import Rewriter, complete_twin, decoder, dict_twin, parts_of
+from llmvendor.messages.decimals import with_decimals_quoted
+from llmvendor.messages.rewriting import Rewriter, build, complete_twin, dict_twin, parts_of
 
 _PYDANTIC_PACKAGES = ("pydantic", "annotated_types")
+_READS_OTHER_NAMES = r"'(?:validate|populate)_by_name': True|'validation_alias': \[|'function-(?:before|wrap)'"
+"""In pydantic's own description of a type."""
 
 
 class Mismatch(ValueError):
@@ -58,21 +60,27 @@ def _for_pydantic(annotation: Any, twins: dict[type, Any]) -> Any:
 
 
 class Typed:
+    reads_other_names = False
+    """It may take a field under a name that its schema does not show."""
+
     def __init__(self, annotation: Any) -> None:
         try:
             if needs_pydantic(annotation):
                 adapter = sys.modules["pydantic"].TypeAdapter(_for_pydantic(annotation, {}))
-                self._decode, schema = _with_pydantic(adapter), adapter.json_schema()
+                self._decode, schema, marked = adapter.validate_json, adapter.json_schema(), _decimals_marked(adapter)
+                self.reads_other_names = bool(re.search(_READS_OTHER_NAMES, repr(adapter.core_schema)))
             else:
-                self._decode, schema = _with_msgspec(annotation)
+                self._decode, marked = _with_msgspec(annotation)
+                schema = _with_numeric_decimals(marked)
         except (TypeError, NameError, RuntimeError) as error:
             name = getattr(annotation, "__name__", annotation)
             raise InvalidRequest(f"{name} cannot be described in JSON Schema: {str(error).splitlines()[0]}") from None
         self.schema = _with_own_top(schema)
+        self._decimals = marked if b'"format":"decimal"' in json.encode(marked) else None
 
     def load(self, text: str) -> Any:
         try:
-            return self._decode(text)
+            return self._decode(with_decimals_quoted(text, self._decimals) if self._decimals else text)
         except ValidationError as error:
             reason, _, place = str(error).partition(" - at `$")
             faults = [f"at ${place.rstrip('`')}: {_masked(reason, json.decode(text))}"]
@@ -90,23 +98,19 @@ class Typed:
 typed = lru_cache(maxsize=256)(Typed)
 
 
-def _with_pydantic(adapter: Any) -> Callable[[str], Any]:
-    """pydantic rounds a number to a float before it makes a Decimal of it, so a long one is given as a string."""
-    read = json.Decoder(float_hook=float_if_exact).decode
-
-    def with_decimals(text: str) -> Any:
-        return adapter.validate_json(json.encode(read(text)) if re.search(r"[\d.]{17}", text) else text)
-
-    return with_decimals if "'type': 'decimal'" in repr(adapter.core_schema) else adapter.validate_json
+def _decimals_marked(adapter: Any) -> Any:
+    """pydantic's usual schema for a Decimal is like that of `float | str`."""
+    usual = import_module("pydantic.json_schema").GenerateJsonSchema
+    marking = type("Marking", (usual,), {"decimal_schema": lambda *_: {"format": "decimal"}})
+    return adapter.json_schema(schema_generator=marking)
 
 
 def _with_msgspec(annotation: Any) -> tuple[Callable[[str], Any], dict[str, Any]]:
     rewriter = Rewriter()
     readable = rewriter.readable(annotation)
-    schema = rewriter.schema(readable)
-    widened = _with_numeric_decimals(schema)
     # Not strict, because JSON Schema counts 2.0 as an integer.
-    return decoder(readable, False, None if widened == schema else float_if_exact), widened
+    decode = json.Decoder(readable, strict=False, dec_hook=build).decode
+    return decode, rewriter.schema(readable)
 
 
 def _with_numeric_decimals(schema: Any) -> Any:

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from llmvendor.errors import LLMError, Unavailable
 from llmvendor.executor.limits.pricing import Rates, input_tokens, to_nano
@@ -30,7 +30,7 @@ _SNAPSHOT = r"[-@][\d-]{3,}$"
 
 def _money(value: Any) -> float | None:
     """Some gateways send a decimal as a string, to keep its digits."""
-    if type(value) in (str, Raw):
+    if type(value) is str:
         with suppress(ValueError):
             value = float(value)
     return float(value) if is_amount(value) else None

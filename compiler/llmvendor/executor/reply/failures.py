@@ -5,11 +5,10 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from msgspec import json
-
 from llmvendor import errors
 from llmvendor.executor.reply.framing import decode_leniently
 from llmvendor.executor.reply.paths import First, every, first, search
+from llmvendor.messages.numbers import write_exactly
 from llmvendor.messages.turn import AssistantTurn
 from llmvendor.plan.reply import ErrorRules, FailureRule
 
@@ -37,7 +36,7 @@ class Failures:
 
     def signalled(self, body: Any) -> bool:
         """Whether a body that came with status 200 is an error."""
-        signal = type(body) is dict and self._signal(body)
+        signal = self._signal(body) if type(body) is dict else first(self._rules.when)(body)
         return bool(signal) and is_error(signal)
 
     def classify(self, status: int, headers: Mapping[str, str], whole: Any) -> errors.LLMError:
@@ -137,7 +136,7 @@ def _kind_by_status(status: int, codes: list[str]) -> str:
 
 
 def _text(value: Any) -> str:
-    return value if type(value) is str else json.encode(value).decode()
+    return value if type(value) is str else write_exactly(value).decode()
 
 
 def _seconds(text: object, per_second: int = 1) -> float | None:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import Any, TypeGuard
 
-from msgspec import Raw, json
-
 from llmvendor.executor.reply.codegen import Code
 from llmvendor.executor.reply.failures import is_error
 from llmvendor.executor.reply.framing import Mender, decode_leniently
 from llmvendor.executor.reply.paths import First, container, find
 from llmvendor.executor.reply.slots import Address, Growing, Slot, content_of, joined_json, placer
 from llmvendor.executor.reply.steps import require, selecting
+from llmvendor.messages.numbers import Spelt, write_exactly
 from llmvendor.messages.response import Reasoning
 from llmvendor.plan.paths import Location, Path
 from llmvendor.plan.reply import Fold, StreamRules
@@ -43,10 +42,10 @@ class Folding:
 
     def piece(self, rule: Fold, value: Any) -> str:
         """A list of objects holds parts that other rules read. An object is a piece only in the answer's text."""
-        if type(value) in (int, float, Raw) and self.source and rule.source:
+        if type(value) in (int, float) and self.source and rule.source:
             return self.source.spelling(str(rule.source[-1]), value)
         in_text = rule.any_value or type(value) is not list or (value and dict not in map(type, value))
-        return _as_text(value) if type(value) in (str, int, float) or (rule.emit == "text" and in_text) else ""
+        return _as_text(value) if type(value) in (str, int, float, Spelt) or (rule.emit == "text" and in_text) else ""
 
     def begin(self, owner: _Object, rule: Fold, value: Any) -> tuple[Any, str]:
         """The string to add to and the piece to add, for a first piece or one that is not a string."""
@@ -81,7 +80,7 @@ class Folding:
 
 def _as_text(value: Any) -> str:
     """Some servers parse any text that looks like JSON, and send the value."""
-    return value if type(value) is str else json.encode(value).decode()
+    return value if type(value) is str else write_exactly(value).decode()
 
 
 Handler = Callable[[_Object, _Object, Folding], bool]

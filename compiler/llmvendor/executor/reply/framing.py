@@ -5,17 +5,16 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from math import isinf
 from typing import Any, Protocol
 from zlib import crc32
 
-from msgspec import DecodeError, Raw, json
+from msgspec import DecodeError, json
 
 from llmvendor.errors import Unavailable
+from llmvendor.messages.numbers import read_floats
 
 MAX_EVENT_BYTES = 32 << 20
 _SMALL_EVENT_BYTES = 2048
-_FLOAT_DIGITS = 17
 
 Event = tuple[str, Any]
 """The frame's name, and its JSON value or else its text."""
@@ -23,17 +22,6 @@ Event = tuple[str, Any]
 _NOT_JSON = (DecodeError, UnicodeError, RecursionError)
 _SURROGATE = rb'(?i)\\\\|(\\ud[89ab]\w\w)(?:(\\ud[c-f]\w\w)|("))?|(")?(\\ud[c-f]\w\w)'
 _NOT_FINITE = rb'("(?:[^"\\]++|\\.)*+"?)|-?Infinity|NaN'
-
-
-def _float_or_raw(text: str) -> float | Raw:
-    """What no float can hold stays as it was written: 1e400 for validation to refuse, and a tool's long Decimal."""
-    is_long = (
-        len(text) > _FLOAT_DIGITS and len(text.lower().partition("e")[0].replace(".", "").strip("-0")) > _FLOAT_DIGITS
-    )
-    return Raw(text) if is_long or isinf(number := float(text)) else number
-
-
-_decode = json.Decoder(float_hook=_float_or_raw).decode
 
 
 class Framer(Protocol):
@@ -47,7 +35,7 @@ class Mender:
     _high_half = last_line = b""
 
     def spelling(self, field: str, number: Any) -> str:
-        """A piece of text that came as a number is kept as it was written, so that 2.50 is not 2.5."""
+        """A piece of text that came as a number is kept as it was written, so that -0 is not 0."""
         written = re.findall(rb'"%b":\s*(-?[0-9][0-9.eE+-]*)' % re.escape(field.encode()), self.last_line)
         return bytes(written[0] if len(written) == 1 else json.encode(number)).decode()
 
@@ -65,15 +53,15 @@ class Mender:
 def decode_leniently(payload: bytes, stream: Mender | None = None) -> Any:
     """The JSON value, or else the text."""
     try:
-        return _decode(payload)
+        return read_floats(payload)
     except _NOT_JSON:
         pass
     if b"\\u" in payload:
         with suppress(*_NOT_JSON):
-            return _decode(re.sub(_SURROGATE, (stream or Mender()).mend, payload))
+            return read_floats(re.sub(_SURROGATE, (stream or Mender()).mend, payload))
     if b"Infinity" in payload or b"NaN" in payload:  # Servers in Python write these, in log probabilities.
         with suppress(*_NOT_JSON):
-            return _decode(re.sub(_NOT_FINITE, lambda found: found[1] or b'"%b"' % found[0], payload))
+            return read_floats(re.sub(_NOT_FINITE, lambda found: found[1] or b'"%b"' % found[0], payload))
     return payload.decode(errors="replace").strip()
 
 
@@ -147,7 +135,7 @@ class Sse(_Lines):
             elif (field := line[:5]) == b"data:":
                 self.last_line = line
                 try:
-                    yield name, (event := _decode(line[5:]))
+                    yield name, (event := read_floats(line[5:]))
                 except _NOT_JSON:
                     spread += line[5:].strip()
             elif field == b"event":
@@ -162,7 +150,7 @@ class Sse(_Lines):
 def _items_of(events: bytearray) -> list[Any]:
     """Only objects count, as the search finds nothing else, and the result must not depend on the split."""
     try:
-        items = _decode(b"[" + events + b"]") if events.endswith(b"}") else []
+        items = read_floats(b"[" + events + b"]") if events.endswith(b"}") else []
     except _NOT_JSON:
         return []
     return items if set(map(type, items)) == {dict} else []

@@ -10,11 +10,11 @@ from llmvendor.errors import InvalidOutput, Unavailable
 from llmvendor.executor.reply.paths import getter, put
 from llmvendor.executor.request.features import Expected
 from llmvendor.messages.names import wire_name
+from llmvendor.messages.numbers import write_exactly
 from llmvendor.messages.response import ToolCall
 from llmvendor.messages.turn import AssistantTurn, OpenCall
 from llmvendor.plan.reply import CallRules
 
-_encode = json.Encoder().encode
 _LEAKED = re.compile(r"(?s)^(?:functions|default_api)[.:]|<\|.*")  # A chat template's namespace, or a special token.
 
 
@@ -42,7 +42,7 @@ def read_calls(
                 put(item, rules.id, call_id)
         if type(name) is not str or name not in expected.tools:
             put(item, rules.name, name := _mended_name(name, expected))
-        raw = given.strip() if type(given) is str else "" if given is None else _encode(given).decode()
+        raw = given.strip() if type(given) is str else "" if given is None else write_exactly(given).decode()
         own_name = expected.tools[name][0] if name in expected.tools else name
         arguments, text, fault = _arguments(raw, name, expected)
         if fault:

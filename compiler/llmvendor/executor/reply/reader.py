@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from msgspec import Raw, json
 from msgspec.structs import replace
 
 from llmvendor.errors import InvalidOutput, Unavailable
@@ -13,6 +12,7 @@ from llmvendor.executor.reply.stops import CUT_OFF, Stops, from_reply
 from llmvendor.executor.reply.tags import closings, split_text
 from llmvendor.executor.reply.turn import turn_writer
 from llmvendor.executor.request.features import Expected
+from llmvendor.messages.numbers import Spelt, write_exactly
 from llmvendor.messages.response import Response, StopReason, Usage
 from llmvendor.messages.turn import AssistantTurn
 from llmvendor.plan.reply import StopRules
@@ -53,9 +53,9 @@ class Reader:
         """Some servers parse an answer that looks like JSON. Under a path of the user's own, that may be a mistake."""
         if self._rules.text_required and not expected.answer:
             return ""
-        kinds = (dict, int, float, Raw, bool) if expected.answer else (int, float, Raw, bool)
+        kinds = (dict, int, float, Spelt, bool) if expected.answer else (int, float, Spelt, bool)
         values = [value for value in every(self._rules.text)(reply) if type(value) in kinds]
-        return json.encode(values[0]).decode() if values else ""
+        return write_exactly(values[0]).decode() if values else ""
 
     def read(
         self, reply: Any, expected: Expected, model: str | None, usage: Usage | None, seen: str, max_tokens: int

@@ -19,7 +19,7 @@ class Stops:
         self._unlisted = "unknown" if "end_turn" in self._meanings.values() else None
         self._counted = rules.counted
 
-    def read(self, reply: Any, reasons: list[Any], refused: bool, limit_used_up: bool) -> tuple[str, str | None]:
+    def read(self, reply: Any, reasons: list[Any], refused: object, limit_used_up: bool) -> tuple[str, str | None]:
         """The vendor's word and its meaning, which is None for a normal end. Raises where there is no answer."""
         stated, meaning = "", None
         for value in reasons:

@@ -8,6 +8,7 @@ from msgspec import json
 
 from llmvendor.executor.reply.paths import container, every, put
 from llmvendor.executor.request.fill import filler
+from llmvendor.messages.numbers import write_exactly
 from llmvendor.messages.turn import NO_ANSWER, AssistantTurn, OpenCall, TurnData, digest, make_turn
 from llmvendor.plan.origin import origin_of
 from llmvendor.plan.template import TURN_HOLES
@@ -44,7 +45,7 @@ def turn_writer(plan: Plan) -> Callable[[Any, str, str, tuple[OpenCall, ...], bo
                 for key, value in item.items():
                     if (value and key in keep) if keep else value is not None:
                         kept[key] = value
-        wire = _encode(items)[1:-1]
+        wire = write_exactly(items)[1:-1]
         if wrap:
             wire = wrap({"items": wire, "text": _encode(text) if quotes_text else b""})
         return make_turn(TurnData(rules.dialect, wire, calls, rejected, text, origin(model), connection))

@@ -21,7 +21,7 @@ class Counts(Struct, gc=False):
 
 
 def is_amount(value: Any) -> bool:
-    return (type(value) is int or type(value) is float) and 0 <= value < 1e15
+    return (type(value) is int or isinstance(value, float)) and 0 <= value < 1e15
 
 
 def _is_numeral(value: Any) -> bool:

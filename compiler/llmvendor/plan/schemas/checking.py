@@ -64,7 +64,7 @@ class Checked:
             if isinstance(named := node.get("patternProperties"), dict):
                 rewritten = {for_validator(name): each for name, each in named.items()}
                 node["patternProperties"] = rewritten if len(rewritten) == len(named) else named
-        if self.typed:
+        if self.typed and not self.typed.reads_other_names:
             refuse_misnamed(local)
         return local
 

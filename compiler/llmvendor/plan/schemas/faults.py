@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import json
 
-from llmvendor.plan.schemas.tree import Node, pointer, target, walk
+from llmvendor.plan.schemas.tree import Node, Place, pointer, target, walk
 
 if TYPE_CHECKING:
     from jsonschema_rs import ValidationError
@@ -34,10 +34,17 @@ def explain(errors: Iterable[ValidationError], tree: Node) -> str:
     names = {name for _, node in walk(tree) for name in node.get("properties", ())}
     found = list(islice(_causes(errors), _MOST_FAULTS + 1))
     lines = [
-        f"at {_place(error, names)}: {_reason(error, tree)} ({pointer(tuple(error.schema_path))})"
+        f"at {_place(error, names)}: {_reason(error, tree)} ({pointer(_rule_at(error, tree))})"
         for error in found[:_MOST_FAULTS]
     ]
     return "; ".join(lines) + ("; and more" if len(found) > _MOST_FAULTS else "")
+
+
+def _rule_at(error: ValidationError, tree: Node) -> Place:
+    """The rule against misnamed fields is only in the validator, so the properties stand for it."""
+    place = tuple(error.schema_path)
+    is_added = place[-2:] == ("then", "additionalProperties") and not target(tree, pointer(place[:-1]))
+    return (*place[:-2], "properties") if is_added else place
 
 
 def _causes(errors: Iterable[ValidationError]) -> Iterator[ValidationError]:
@@ -70,9 +77,7 @@ def _reason(error: ValidationError, tree: Node) -> str:
     if kind.name == "enum":
         return f"it must be one of {_listed(kind.options)}"
     if error.schema_path[-1:] == ["additionalProperties"] and kind.name in ("additionalProperties", "falseSchema"):
-        place = pointer(tuple(error.schema_path[:-1]))
-        closed = target(tree, place) or target(tree, place.removesuffix("/then"))  # Only the validator may have that.
-        allowed = list((closed or {}).get("properties", ()))
+        allowed = list((target(tree, pointer(_rule_at(error, tree)[:-1])) or {}).get("properties", ()))
         return "it has a property that is not allowed" + (f"; those allowed are {_listed(allowed)}" if allowed else "")
     if branches := branches_of(error):
         depth = len(error.instance_path)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import DecodeError
 
-from llmvendor.messages.numbers import read_exactly
+from llmvendor.messages.numbers import read_decimals
 from llmvendor.plan.schemas.faults import branches_of
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def _changes(error: ValidationError, null_means_absent: bool) -> list[_Change] |
         return [(place, None)]
     if place and error.kind.name == "type" and isinstance(given, str) and given.lstrip()[:1] in ("{", "["):
         with suppress(DecodeError):
-            return [(place, read_exactly(given))]
+            return [(place, read_decimals(given))]
     for branch in branches_of(error):
         found = [_changes(each, null_means_absent) for each in branch]
         if None not in found:

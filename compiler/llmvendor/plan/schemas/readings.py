@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import DecodeError, Struct, ValidationError, json
 
-from llmvendor.messages.numbers import read_exactly, write_exactly
+from llmvendor.messages.numbers import read_decimals, write_exactly
 from llmvendor.plan.schemas.checking import Checked
 from llmvendor.plan.schemas.faults import explain
 from llmvendor.plan.schemas.loose import with_plain_top
@@ -62,11 +62,12 @@ class _Search:
             inner = [each for outer in given for each in self._inside(outer.value)]
             valid = self._valid(inner)
             given += [each for each in inner if isinstance(each.value, dict | list)]
+        valid = [Reading(json.decode(each.text), each.text) for each in valid]
         if any(each.value != valid[0].value for each in valid[1:]):
             raise Unfit("it holds several different values that match the schema, where one is wanted")
         if not valid:
             raise Unfit(explain(self._schema.validator.iter_errors(given[-1].value), self._schema.tree))
-        return Reading(json.decode(valid[0].text), valid[0].text)
+        return valid[0]
 
     def _valid(self, readings: list[Reading]) -> list[Reading]:
         validator, valid = self._schema.validator, []
@@ -117,14 +118,14 @@ def _exact(reading: Reading) -> Reading:
     """Of a key that is given twice, only the last value was validated. The text then has a colon too many."""
     text = reading.text
     repeats = text.count(":") != write_exactly(reading.value).count(b":") or "\\u003" in text
-    return Reading(reading.value, write_exactly(read_exactly(text)).decode()) if repeats else reading
+    return Reading(reading.value, write_exactly(read_decimals(text)).decode()) if repeats else reading
 
 
 def _parsed(texts: list[str]) -> list[Reading]:
     readings = []
     for text in texts:
         with suppress(DecodeError):
-            readings.append(Reading(read_exactly(text), text))
+            readings.append(Reading(read_decimals(text), text))
     return readings
 
 
