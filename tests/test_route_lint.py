@@ -84,6 +84,19 @@ MISTAKES = [
             more=fixed('type="openai"', f'<models><model name="gpt-5.5"/></models>{WARM}{NO_EFFORT}'),
         ),
     ),
+    (
+        "token-limit",
+        document(
+            '<use llm="fixed" model="claude-haiku-4-5"/>',
+            more=fixed('type="anthropic"', '<set at="max_tokens">⟦100000⟧</set>'),
+        ),
+    ),
+    (
+        "field-value",
+        document(
+            '<use llm="fixed" model="gpt-5.5"/>' + LOW.replace("low", "⟦hgh⟧"), more=fixed('extends="openai-chat"')
+        ),
+    ),
     ("unknown-model", document('<use llm="any" model="⟦gpt-5.5x⟧"/>')),
     ("unsupported-field", document('<use llm="gpt"/>' + WARM)),
     ("unsupported-field", document('<use llm="any" model="gpt-5.5"/>' + WARM)),

@@ -9,7 +9,7 @@ from llmvendor.descriptor.structure import DUPLICATE
 from llmvendor.descriptor.tree import Element
 from llmvendor.diagnostics.findings import Findings
 from llmvendor.lint.checks import run_checks
-from llmvendor.lint.checks.endpoint import EndpointVerdict
+from llmvendor.lint.checks.call import CallCheck
 from llmvendor.lint.checks.route import check as check_route
 from llmvendor.lint.suppress import Policies
 from llmvendor.lowering.resolve import Resolved, resolve
@@ -36,10 +36,10 @@ def check_document(document: Document, findings: Findings, connections: dict[str
     taken: dict[str, str] = {}
     vendors: dict[str, Resolved] = {}
     routes: dict[str, Element] = {}
-    endpoints: dict[str, EndpointVerdict] = {}
+    calls: dict[str, CallCheck] = {}
     for element, scope in document.connections:
         if resolved := resolve(element, scope, document, findings, standalone=False):
-            endpoints.setdefault(element.get("name"), run_checks(resolved))
+            calls.setdefault(element.get("name"), run_checks(resolved))
         # Plan files whose names differ only in case are one file on macOS and Windows.
         if (name := element.get("name")).lower() in taken:
             message = f"there is already a connection named {taken[name.lower()]}"
@@ -53,5 +53,5 @@ def check_document(document: Document, findings: Findings, connections: dict[str
     resolver = RouteResolver(routes, vendors, list(taken.values()), findings)
     for name in routes:
         connections[name] = route = resolver.resolve(name)
-        check_route(route, endpoints, findings)
+        check_route(route, calls, findings)
     return bool(document.connections)

@@ -7,20 +7,19 @@ from llmvendor.lint.checks import (
     gateways,
     headers,
     limits,
-    model_settings,
     models,
     needs,
     prices,
     reply,
-    request,
     template,
     tls,
 )
 from llmvendor.lint.checks.body_part import written_body
+from llmvendor.lint.checks.call import CallCheck
 from llmvendor.lowering.resolve import Resolved
 
 
-def run_checks(resolved: Resolved) -> endpoint.EndpointVerdict:
+def run_checks(resolved: Resolved) -> CallCheck:
     """Each check returns what later ones need to know, so that they do not report its findings in other words."""
     misplaced_keys = credentials.check(resolved)
     of_endpoint = endpoint.check(resolved)
@@ -30,13 +29,13 @@ def run_checks(resolved: Resolved) -> endpoint.EndpointVerdict:
     of_template = template.check(resolved, of_endpoint.well_formed)
     usable_models = models.check(resolved, of_endpoint.fits_family, of_endpoint.sound)
     body = written_body(resolved)
-    refused_by_model = model_settings.check(resolved, body, usable_models)
+    call = CallCheck(of_endpoint, of_template, misplaced_keys | of_template.reported)
+    call.run(resolved, body, usable_models)
     if of_endpoint.fits_family:
-        request.check(resolved, body, of_template, misplaced_keys | of_template.reported, refused_by_model)
         reply.check(resolved)
     if of_endpoint.fits_family and of_template.usable:
         needs.check(resolved, body)
     prices.check(resolved)
     limits.check(resolved, of_template.usable)
     definition.check(resolved, of_endpoint.well_formed and of_template.usable and of_template.has_prompt)
-    return of_endpoint
+    return call

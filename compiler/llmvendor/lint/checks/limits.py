@@ -30,12 +30,12 @@ IDLE_LIMIT = Rule(
 
 
 def check(resolved: Resolved, template_is_usable: bool) -> None:
-    _check_token_limit(resolved)
+    check_token_limit(resolved)
     if resolved.llm:
         _check_together(resolved, resolved.llm, template_is_usable)
 
 
-def _check_token_limit(resolved: Resolved) -> None:
+def check_token_limit(resolved: Resolved) -> None:
     body = resolved.body
     if not body or body.limit is MISSING:
         return

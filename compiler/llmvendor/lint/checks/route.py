@@ -10,9 +10,9 @@ from llmvendor.descriptor.structure import BAD_VALUE
 from llmvendor.descriptor.tree import Element
 from llmvendor.diagnostics.findings import Findings
 from llmvendor.diagnostics.rule import Rule
-from llmvendor.lint.checks import model_settings, models, needs
+from llmvendor.lint.checks import limits, models, needs
 from llmvendor.lint.checks.body_part import add_parameters, written_body
-from llmvendor.lint.checks.endpoint import EndpointVerdict
+from llmvendor.lint.checks.call import CallCheck
 from llmvendor.lowering.build import needs_model
 from llmvendor.lowering.http import key_reference
 from llmvendor.lowering.layer import report_repeats
@@ -76,12 +76,12 @@ class _Earlier:
             self.by_host[_host(member)] = member
 
 
-def check(route: ResolvedRoute, endpoints: Mapping[str, EndpointVerdict], findings: Findings) -> None:
+def check(route: ResolvedRoute, calls: Mapping[str, CallCheck], findings: Findings) -> None:
     report_repeats(params := route.params(), "name", findings)
     for member in route.members:
         _check_params(params, member, findings)
         _check_needs(route, member, findings)
-        _check_model(member, _sound_values(route, member), endpoints[member.member.connection])
+        _check_model(member, _sound_values(route, member), calls[member.member.connection])
     if not route.complete:
         return
     earlier = _Earlier()
@@ -127,21 +127,26 @@ def _check_needs(route: ResolvedRoute, member: ResolvedMember, findings: Finding
         findings.add(needs.UNMET_NEED, element.value_span("llm"), message, help, certain=lack.certain)
 
 
-def _check_model(member: ResolvedMember, values: list[Element], endpoint: EndpointVerdict) -> None:
+def _check_model(member: ResolvedMember, values: list[Element], call: CallCheck) -> None:
     """What the route adds to a connection: a model where that lists none, and values for its parameters."""
     element, resolved = member.element, member.resolved
-    if not (known := resolved.known.get(member.member.model or "")) or not endpoint.fits_family:
+    if not (known := resolved.known.get(member.member.model or "")) or not call.endpoint.fits_family:
         return
     span = element.value_span("model" if "model" in element.attributes else "llm")
     takes_any = not resolved.vendor.models and needs_model(replace(resolved, models={}))
     is_new = takes_any and "model" in element.attributes
     if not is_new:
         models.check_retirement(resolved, known, span)
-    elif not models.check_model(resolved, known, span, endpoint.sound, set()):
+    elif not models.check_model(resolved, known, span, call.endpoint.sound, set()):
         return
-    if (is_new or values) and isinstance((body := written_body(resolved)).tree, dict):
-        add_parameters(resolved, body, values, by_route=True)
-        model_settings.check(resolved, body, [known])
+    if not (is_new or values):
+        return
+    called = replace(resolved, known={known.name: known}, models={known.name: _pins(member)})
+    if isinstance((body := written_body(called)).tree, dict):
+        add_parameters(called, body, values, by_route=True)
+        call.run(called, body, [known])
+    if is_new:
+        limits.check_token_limit(called)
 
 
 def _pins(member: ResolvedMember) -> Model:
