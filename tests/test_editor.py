@@ -84,3 +84,6 @@ def test_completion_and_hover_on_half_typed_text():
     text = start + 'type="openai"><models><model name="gpt-4o"/>'
     assert "2027-01-14" in assist.hover(text, len(text) - 6)
     assert "may be selected" in assist.hover(text, text.index("models"))
+    route = start + 'type="openai"/></llm><llm name="r"><route><fallback llm="a" model="'
+    assert ("gpt-5.5" in offered(route), offered(route.replace('llm="a"', 'llm="b"'))) == (True, {})
+    assert "2027-01-14" in assist.hover(route + 'gpt-4o"/>', len(route) + 2)

@@ -24,6 +24,7 @@ class Place:
 
     def __init__(self, text: str, offset: int) -> None:
         start = max(0, *(text.rfind(f"<llm{after}", 0, offset) for after in " >\n\r\t"))
+        self._text = text
         self._parents: list[tuple[str, str]] = []
         for tag in _TAG.finditer(text, start, offset):
             if tag[1] and self._parents:
@@ -39,10 +40,21 @@ class Place:
         return allowed
 
     def vendor(self) -> Definition | None:
-        attributes = next((_attributes(text) for name, text in self._parents if name == "llmvendor"), {})
+        own = next((text for name, text in self._parents if name == "llmvendor"), None)
+        attributes = _attributes(self._members_vendor() if own is None else own)
         name = attributes.get("extends") or next(iter(vendors_at(split_url(attributes.get("endpoint", "")).host)), None)
         name = name or attributes.get("type", "")
         return shipped(name) if name in vendor_names() else None
+
+    def _members_vendor(self) -> str:
+        """In a <use> or <fallback>, the attributes of the <llmvendor> of the connection that it names."""
+        member, connection = _attributes(self.tag[2] if self.tag else "").get("llm"), None
+        for tag in _TAG.finditer(self._text) if member else ():
+            if tag[2] == "llm":
+                connection = _attributes(tag[3]).get("name")
+            elif tag[2] == "llmvendor" and connection == member:
+                return tag[3]
+        return ""
 
 
 def completions(text: str, offset: int) -> dict[str, str]:
@@ -62,7 +74,7 @@ def completions(text: str, offset: int) -> dict[str, str]:
     match tag[1], tag[3]:
         case "llmvendor", "extends":
             return {name: shipped(name).about.get("title", "") for name in vendor_names()}
-        case ("model", "name") | ("models", "default") if vendor:
+        case ("model", "name") | ("models", "default") | ("use" | "fallback", "model") if vendor:
             return dict.fromkeys(table_of(vendor).current(), "")
         case "param", "name" if vendor:
             return {name: param.type for name, param in vendor.params.items()}
@@ -80,7 +92,7 @@ def hover(text: str, offset: int) -> str | None:
     word = re.split(r"""[\s"']""", tag[0])[-1]
     if tag[3] == "extends" and word in vendor_names():
         return shipped(word).about.get("title")
-    vendor = place.vendor() if tag[1] in ("model", "models") and tag[3] else None
+    vendor = place.vendor() if (tag[1] in ("model", "models") and tag[3]) or tag[3] == "model" else None
     if vendor and (description := describe_model(vendor, word)):
         return in_sentences(description)
     attribute = child.type.attributes.get(tag[3] or word)
