@@ -37,6 +37,12 @@ def use_credentials(monkeypatch, key_id, secret):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", secret)
 
 
+def test_a_secret_key_is_masked_before_it_has_signed_anything(monkeypatch):
+    use_credentials(monkeypatch, "TESTID", "a-secret-that-is-long-enough")
+    with llmvendor.connect(keyless('<llmvendor type="bedrock">')) as llm:
+        assert llm.masked("it is a-secret-that-is-long-enough") == "it is ********"
+
+
 def test_the_known_vector(monkeypatch):
     use_credentials(monkeypatch, "TESTID", "testsecret")
     monkeypatch.setattr(signing, "gmtime", lambda: time.gmtime(1798761600))

@@ -195,7 +195,7 @@ def test_a_tool_cannot_pass_on_the_connection_s_key(run, server, routed):
         raise ValueError(f"bad URL /search?key={KEY}")
 
     def tells():
-        return {"key": KEY}
+        return {"key": KEY, "file": llmvendor.Document(f"å={KEY}".encode(), "text/plain")}
 
     calls = [chat_call("fails", "{}"), chat_call("tells", "{}", "call_2")]
     server.answer(chat(None, "tool_calls", tool_calls=calls), chat())
@@ -206,5 +206,6 @@ def test_a_tool_cannot_pass_on_the_connection_s_key(run, server, routed):
         conversation = run(llm, asking(fails, tells)).conversation
     assert [part.text for part in conversation.turns[-2].parts] == [
         "ValueError: bad URL /search?key=********",
-        '{"key":"********"}',
+        '{"key":"********","file":"(attachment 1)"}',
     ]
+    assert conversation.turns[-2].parts[1].media[0].data.decode() == "å=********"

@@ -1,14 +1,17 @@
 """What a function returned or raised, as a result for the model."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
 from enum import Enum
 from typing import Any
 
 from msgspec import json
 from msgspec.structs import replace
 
-from llmvendor.messages.media import Media
+from llmvendor.messages.media import Document, Media, true_type
 from llmvendor.messages.parts import ToolResult
+
+_TEXT_TYPES = ("text/", "application/json")
+_SCALARS = int | float | bytes | bytearray | memoryview | None
 
 
 def result_of(call_id: str, value: Any) -> ToolResult:
@@ -29,14 +32,22 @@ def failure_of(call_id: str, error: Exception) -> ToolResult:
 def without_secrets(result: ToolResult, llm: object) -> ToolResult:
     """A tool may use the connection's key too, and quote it in an error. Not every LLM has secrets to mask."""
     masked = getattr(llm, "masked", None)
-    return replace(result, text=masked(result.text)) if masked and isinstance(result.text, str) else result
+    if not (masked and isinstance(result.text, str) and isinstance(result.media, tuple)):
+        return result
+    return replace(result, text=masked(result.text), media=tuple(_masked_file(each, masked) for each in result.media))
+
+
+def _masked_file(file: Media, masked: Callable[[str], str]) -> Media:
+    if not (isinstance(file, Document) and isinstance(file.data, bytes) and true_type(file).startswith(_TEXT_TYPES)):
+        return file
+    return replace(file, data=masked(file.data.decode("latin-1")).encode("latin-1"))  # Every other byte stays.
 
 
 def _plain(value: Any, media: list[Media]) -> Any:
     """Collections become lists and dicts, and the media in them move to `media`."""
     if isinstance(value, str):
         return _sendable(value)
-    if isinstance(value, int | float | bytes | bytearray | memoryview | None):
+    if isinstance(value, _SCALARS):
         return value
     if isinstance(value, Media):
         media.append(value)

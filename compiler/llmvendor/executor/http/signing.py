@@ -40,6 +40,8 @@ class Signer:
         self._session, self._chain, self._credentials = session, session.get_credentials(), credentials
         self._scope = signing.region or session.get_config_variable("region") or "us-east-1", signing.service
         self._refreshes = hasattr(self._chain, "refresh_needed")
+        if not self._refreshes:  # A route's fallback may never sign, and a tool may still quote these.
+            credentials.also_mask(self._chain.token, self._chain.secret_key)
         self._key_for = lru_cache(maxsize=1)(_signing_key)
 
     def may_block(self, body: bytes) -> bool:
