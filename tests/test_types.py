@@ -264,8 +264,18 @@ def test_a_decimal_keeps_its_digits_in_arguments_that_come_as_an_object(amount):
 
     call = f'{{"type":"tool_use","id":"i","name":"pay","input":{{"amount":{amount}}}}}'
     llm, _ = offline("anthropic", f'{{"content":[{call}],"stop_reason":"tool_use"}}'.encode())
-    [made] = llm.complete(Request([User("x")], tools=[Tool.from_function(pay)])).tool_calls
+    response = llm.complete(Request([User("x")], tools=[Tool.from_function(pay)]))
+    [made] = response.tool_calls
     assert (made.arguments_json, made.arguments) == (f'{{"amount":{amount}}}', {"amount": float(amount)})
+    assert call in response.assistant_turn.to_json()
+
+
+@pytest.mark.parametrize("kind", [Payment, PaymentModel])
+@pytest.mark.parametrize("word", ["NaN", "sNaN", "-Infinity", "inf"])
+def test_a_decimal_is_finite(kind, word):
+    with pytest.raises(InvalidOutput):
+        answer_as(kind, f'{{"amount": "{word}"}}')
+    assert answer_as(kind, f'{{"amount": 1, "memo": "{word}"}}').memo == word
 
 
 @dataclasses.dataclass

@@ -10,7 +10,7 @@ from llmvendor.errors import InvalidOutput, Unavailable
 from llmvendor.executor.reply.paths import getter, put
 from llmvendor.executor.request.features import Expected
 from llmvendor.messages.names import wire_name
-from llmvendor.messages.numbers import write_exactly
+from llmvendor.messages.numbers import read_floats, write_exactly
 from llmvendor.messages.response import ToolCall
 from llmvendor.messages.turn import AssistantTurn, OpenCall
 from llmvendor.plan.reply import CallRules
@@ -50,7 +50,7 @@ def read_calls(
         else:
             valid.append(ToolCall(call_id, own_name, arguments, text))
         if given is not None or rules.arguments_as_text:
-            put(item, rules.arguments, text if rules.arguments_as_text else arguments)
+            put(item, rules.arguments, text if rules.arguments_as_text else read_floats(text))
         for field in rules.drop:
             item.pop(field, None)
         if rules.defaults:
