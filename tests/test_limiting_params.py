@@ -40,4 +40,6 @@ def test_a_wildcard_in_a_charge_reaches_a_limit_under_another_field():
         <models><model name="h" inputprice="1" outputprice="4"/></models>
       </llmvendor>
     </llm>"""
-    assert [each.required for each in llmvendor.compile_string(xml).request.params if each.name == "n"] == [True]
+    plan = llmvendor.compile_string(xml)
+    assert [each.required for each in plan.request.params if each.name == "n"] == [True]
+    assert [(each.param, each.most) for each in plan.billing.charges if each.name == "lookup"] == [("", 4), ("n", 10)]

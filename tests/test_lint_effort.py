@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from lxml import etree
 
 import llmvendor
@@ -12,6 +13,7 @@ from llmvendor.knowledge.data import FOLDER
 from llmvendor.knowledge.facts import Fact
 from llmvendor.lint.checks import route
 from llmvendor.lint.checks.body_part import BodyPart
+from llmvendor.lowering import charges
 from llmvendor.lowering.shipped import has_route, inherited_words, shipped, vendor_names
 
 CLEAN = """<llm name="main" apikeyref="MY_KEY">
@@ -115,3 +117,15 @@ def test_a_descriptors_own_fragments_do_not_reach_the_next_descriptor():
     own = llmvendor.compile_string(CLEAN % '<request><streaming>{"stream": true, "n": 1}</streaming></request>')
     assert own.request.fragments != before.request.fragments
     assert llmvendor.compile_string(CLEAN % "") == before
+
+
+@pytest.mark.parametrize("family", ["openai", "anthropic", "google", "bedrock"])
+def test_parameters_that_no_charge_looks_at_do_not_each_rework_the_charges(monkeypatch, family):
+    looks, turned_on = [], charges.turned_on
+    monkeypatch.setattr(charges, "turned_on", lambda *given: looks.append(1) or turned_on(*given))
+    param = '<param name="pN" type="integer" value="1">{"generationConfig": {"extra_N": "%value%"}}</param>'
+    params = "".join(param.replace("N", str(number)) for number in range(30))
+    models = '<models><model name="house" inputprice="1" outputprice="1"/></models>'
+    vendor = f'<llmvendor type="{family}"><api closed="false"/>{params}{models}</llmvendor>'
+    llmvendor.compile_string(f'<llm name="a" apikeyref="K" costceiling="5">{vendor}</llm>')
+    assert len(looks) < 10

@@ -73,13 +73,15 @@ def callable_params(resolved: Resolved) -> Iterator[Param]:
 
 
 def _may_set_charge(param: Param, rules: list[ChargeRule]) -> bool:
-    """Whether it puts a number under a top-level field that a rule looks at, for a charge or for its limit."""
-    if param.type not in ("integer", "number") or param.value is None:
-        return False
-    globs = " ".join(f"{rule.get('at', '')} {rule.get('limit', '')}" for rule in rules).split()
-    tops = ["".join(glob.partition("*")[:2]).partition(".")[0] for glob in globs]  # A * matches dots too.
-    matches, patch = any_glob(" ".join(tops)).match, param.patch.tree()
-    return not isinstance(patch, dict) or any(matches(field.partition(".")[0]) for field in patch)
+    """Whether it has a number of its own for a field that a rule looks at."""
+    has_number = param.type in ("integer", "number") and param.value is not None
+    return has_number and bool(_watched_fields(param.patch, _charges_and_limits(rules)))
+
+
+def _charges_and_limits(rules: list[ChargeRule]) -> str:
+    """The globs of their fields. A limit is at the top of the body, or beside the field that it limits."""
+    limits = [f"{name} *.{name}" for rule in rules for name in rule.get("limit", "").split()]
+    return " ".join([*(rule.get("at", "") for rule in rules), *limits])
 
 
 def turned_on(resolved: Resolved, rules: list[ChargeRule], tiers: list[str], without: str = "") -> list[TurnedOn]:
@@ -98,7 +100,7 @@ def turned_on(resolved: Resolved, rules: list[ChargeRule], tiers: list[str], wit
     for template in _watched_fragments(vendor.fragments, watched):
         found += _in_fields(rules, _watched_fields(template, watched), overlay(body, template.tree()))
     always = {each.charge for each in found}
-    watched_or_limits = " ".join([watched, *(rule.get("limit", "") for rule in rules)])
+    watched_or_limits = _charges_and_limits(rules)
     for param in vendor.params.values():
         if _watched_fields(param.patch, watched_or_limits):
             chosen = _by_param(param, rules, watched, body, tiers)
