@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from typing import Any
 
 from msgspec import Raw, json
 
@@ -10,6 +11,9 @@ class Spelt(float):
     """A float that is written again as it was read, such as 2.50, 1e400, or one with more digits than it can hold."""
 
     text: str
+
+
+NUMBER_TYPES = (int, float, Spelt)
 
 
 def _as_float(text: str) -> float:
@@ -30,3 +34,8 @@ read_floats = json.Decoder(float_hook=_as_float).decode
 read_decimals = json.Decoder(float_hook=_as_decimal).decode
 """For the validator, which takes a Decimal but no subclass of float."""
 write_exactly = json.Encoder(decimal_format="number", enc_hook=lambda number: Raw(number.text)).encode
+
+
+def as_text(value: Any) -> str:
+    """A string as it is, and any other value as JSON."""
+    return value if type(value) is str else write_exactly(value).decode()

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from llmvendor.plan.choosing import plan_files
+from llmvendor.support.files import text_of
 
 _ARCHIVE = b"PK\x03\x04"
 _OPENING = rb'\{\s*"format": \d+,\s*(?:"requires": \[[^]]*\],\s*)?"hash": "sha256:'
@@ -37,7 +38,7 @@ def _first_value(data: bytes) -> Any:
     import json
 
     try:
-        return json.JSONDecoder().raw_decode(data.decode(json.detect_encoding(data)).lstrip())[0]
+        return json.JSONDecoder().raw_decode(text_of(data).lstrip())[0]
     except (ValueError, RecursionError):
         return None
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from llmvendor import errors
 from llmvendor.executor.reply.framing import decode_leniently
-from llmvendor.executor.reply.paths import First, every, first, search
-from llmvendor.messages.numbers import write_exactly
+from llmvendor.executor.reply.paths import every, first
+from llmvendor.messages.numbers import as_text
 from llmvendor.messages.turn import AssistantTurn
 from llmvendor.plan.reply import ErrorRules, FailureRule
 
@@ -32,12 +32,11 @@ _WAIT_IN_WORDS = r"(?i)(?:try again|retry) (?:in|after) (\d[\d.]{0,20}) ?(m?)s(?
 class Failures:
     def __init__(self, rules: ErrorRules, turn_of: Callable[[str], AssistantTurn]) -> None:
         self._rules, self._turn_of = rules, turn_of
-        self._signal = search(First(rules.when), of_object=True)
+        self._signal = first(rules.when)
 
     def signalled(self, body: Any) -> bool:
         """Whether a body that came with status 200 is an error."""
-        signal = self._signal(body) if type(body) is dict else first(self._rules.when)(body)
-        return bool(signal) and is_error(signal)
+        return is_error(self._signal(body))
 
     def classify(self, status: int, headers: Mapping[str, str], whole: Any) -> errors.LLMError:
         """The error may quote the key: the caller scrubs it."""
@@ -78,7 +77,7 @@ class Failures:
         if isinstance(error, errors.InvalidRequest):
             error.refused = kind == "refusal"
         if isinstance(error, errors.InvalidOutput):
-            error.raw = _text(first(rules.output)(body) or "")
+            error.raw = as_text(first(rules.output)(body) or "")
             error.assistant_turn = self._turn_of(error.raw)
         return error
 
@@ -91,10 +90,10 @@ class Failures:
     def _explanation(self, body: Any) -> str:
         message: str | None = next(filter(None, every(self._rules.message, str)(body)), None)
         if message is None:
-            return _text(body)
+            return as_text(body)
         said = message
         for route in self._rules.details:
-            if details := [text for text in map(_text, every((route,))(body)) if text not in ("", said)]:
+            if details := [text for text in map(as_text, every((route,))(body)) if text not in ("", said)]:
                 names = [step for step in route if type(step) is str]
                 message += f" ({''.join(names[-1:])}: {', '.join(details)})"
         return message
@@ -133,10 +132,6 @@ def _kind_by_status(status: int, codes: list[str]) -> str:
     if status == 200:  # An error inside a reply may give the status that it would have had.
         status = next((int(code) for code in codes if re.fullmatch("[45][0-9][0-9]", code)), 500)
     return _BY_STATUS.get(status, "invalid_request" if status < 500 else "unavailable")
-
-
-def _text(value: Any) -> str:
-    return value if type(value) is str else write_exactly(value).decode()
 
 
 def _seconds(text: object, per_second: int = 1) -> float | None:

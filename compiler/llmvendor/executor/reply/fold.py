@@ -10,7 +10,7 @@ from llmvendor.executor.reply.framing import Mender, decode_leniently
 from llmvendor.executor.reply.paths import First, container, find
 from llmvendor.executor.reply.slots import Address, Growing, Slot, content_of, joined_json, placer
 from llmvendor.executor.reply.steps import require, selecting
-from llmvendor.messages.numbers import Spelt, write_exactly
+from llmvendor.messages.numbers import NUMBER_TYPES, as_text
 from llmvendor.messages.response import Reasoning
 from llmvendor.plan.paths import Location, Path
 from llmvendor.plan.reply import Fold, StreamRules
@@ -41,11 +41,14 @@ class Folding:
         return growing
 
     def piece(self, rule: Fold, value: Any) -> str:
-        """A list of objects holds parts that other rules read. An object is a piece only in the answer's text."""
+        """Some servers parse any text that looks like JSON, and send the value.
+
+        A list of objects holds parts that other rules read. An object is a piece only in the answer's text.
+        """
         if type(value) in (int, float) and self.source and rule.source:
             return self.source.spelling(str(rule.source[-1]), value)
         in_text = rule.any_value or type(value) is not list or (value and dict not in map(type, value))
-        return _as_text(value) if type(value) in (str, int, float, Spelt) or (rule.emit == "text" and in_text) else ""
+        return as_text(value) if type(value) in (str, *NUMBER_TYPES) or (rule.emit == "text" and in_text) else ""
 
     def begin(self, owner: _Object, rule: Fold, value: Any) -> tuple[Any, str]:
         """The string to add to and the piece to add, for a first piece or one that is not a string."""
@@ -59,7 +62,7 @@ class Folding:
 
     def replace(self, owner: _Object, rule: Fold, value: Any) -> str:
         """Returns what the new string adds to the old one."""
-        key, text = rule.target[-1], _as_text(value)
+        key, text = rule.target[-1], as_text(value)
         if rule.emit and not text:
             return ""
         held = owner[key] if type(owner.get(key)) is Growing else self.grow(owner, key, rule)
@@ -76,11 +79,6 @@ class Folding:
                 owner[key] = decode_leniently(text.strip().encode() or b"{}") if rule.parse else text
         self.growing.clear()
         return self.reply
-
-
-def _as_text(value: Any) -> str:
-    """Some servers parse any text that looks like JSON, and send the value."""
-    return value if type(value) is str else write_exactly(value).decode()
 
 
 Handler = Callable[[_Object, _Object, Folding], bool]

@@ -12,7 +12,7 @@ from llmvendor.executor.reply.stops import CUT_OFF, Stops, from_reply
 from llmvendor.executor.reply.tags import closings, split_text
 from llmvendor.executor.reply.turn import turn_writer
 from llmvendor.executor.request.features import Expected
-from llmvendor.messages.numbers import Spelt, write_exactly
+from llmvendor.messages.numbers import NUMBER_TYPES, as_text
 from llmvendor.messages.response import Response, StopReason, Usage
 from llmvendor.messages.turn import AssistantTurn
 from llmvendor.plan.reply import StopRules
@@ -53,9 +53,9 @@ class Reader:
         """Some servers parse an answer that looks like JSON. Under a path of the user's own, that may be a mistake."""
         if self._rules.text_required and not expected.answer:
             return ""
-        kinds = (dict, int, float, Spelt, bool) if expected.answer else (int, float, Spelt, bool)
+        kinds = (dict, bool, *NUMBER_TYPES) if expected.answer else (bool, *NUMBER_TYPES)
         values = [value for value in every(self._rules.text)(reply) if type(value) in kinds]
-        return write_exactly(values[0]).decode() if values else ""
+        return as_text(values[0]) if values else ""
 
     def read(
         self, reply: Any, expected: Expected, model: str | None, usage: Usage | None, seen: str, max_tokens: int

@@ -6,10 +6,9 @@ from functools import lru_cache
 from typing import Any, cast
 
 from llmvendor.executor.reply.codegen import Code
-from llmvendor.messages.numbers import Spelt
+from llmvendor.messages.numbers import NUMBER_TYPES
 from llmvendor.plan.paths import Condition, Each, Location, Steps
 
-_NUMBERS = (int, float, Spelt)
 _OPERATORS = {"==": "==", "!=": "!=", "lacks": "is", "has": "is not", "is": "is", "is not": "is not"}
 _TYPED_OPERATORS = {"equals": "==", "differs": "==", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 
@@ -41,7 +40,7 @@ def _holds(code: Code, condition: Condition, item: str) -> str:
     if test in _OPERATORS:
         return f"{found} {_OPERATORS[test]} {value}"
     found, evaluated = code.kept(found)
-    kinds = {str: (str,), int: _NUMBERS, float: _NUMBERS}.get(type(condition.value), ())
+    kinds = {str: (str,), int: NUMBER_TYPES, float: NUMBER_TYPES}.get(type(condition.value), ())
     holds = f"(type({evaluated}) in {code.bind(kinds)} and {found} {_TYPED_OPERATORS[test]} {value})"
     return f"not {holds}" if test == "differs" else holds
 
