@@ -230,7 +230,7 @@ class Attempt:
     def _request_id(self, exchange: Exchange) -> str | None:
         names = self._session.plan.errors.request_id_headers
         headers = exchange.headers(names)
-        for name in names if headers else ():
+        for name in names:
             if name in headers:
                 return self._session.credentials.scrubber.reply(headers[name].encode()).decode()
         return None

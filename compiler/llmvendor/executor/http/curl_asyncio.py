@@ -18,7 +18,7 @@ from llmvendor.executor.http.drivers import borrow_driver, connection_pool
 from llmvendor.executor.http.polling import EpollOnSelector, PollOnSelect
 from llmvendor.executor.http.transport import Address, Exchange
 from llmvendor.executor.runtime import Runtime
-from llmvendor.support.forking import never_finalize, on_fork, part_from_parent
+from llmvendor.support.forking import on_fork, part_from_parent
 
 _MOST_IDLE = 256
 _SOCKETS_A_TRANSFER = 4
@@ -216,15 +216,7 @@ class Engine:
 
 _open_engines: dict[Engine, bool] = {}
 """A loop does not tell when it closes, so each new engine looks for those that were left behind."""
-
-
-def _forget_inherited() -> None:
-    if _open_engines:
-        never_finalize(*_open_engines)
-    _open_engines.clear()
-
-
-on_fork(after_in_child=_forget_inherited)
+on_fork(after_in_child=_open_engines.clear)
 
 
 def send_on_loop(transport: CurlTransport, address: Address, body: bytes, timeout: float, runtime: Runtime) -> Exchange:

@@ -60,8 +60,8 @@ class Biller:
         self.rates = {name: Rates(each, tariffs.get(name, Tariff(name))) for name, each in prices.items() if each}
         singles = First(plan.reply.model if plan.billing else ()), First(rules.fee), First(rules.long_cache)
         costs, tiers = tuple(First(path) for path, _ in rules.cost), tuple(First(path) for _, path in rules.tiers)
-        self.statement = search((*singles, costs, tiers, tuple(Every(path) for _, path in rules.uses)))
-        self.silence = Statement(*self.statement(None))
+        self._statement = search((*singles, costs, tiers, tuple(Every(path) for _, path in rules.uses)))
+        self.silence = self.statement(None)
         self._usual_terms = self._terms({})
 
     def terms(self, request: Request | str) -> Terms:
@@ -75,6 +75,9 @@ class Biller:
             return bool(value) if charge.value is None else value == charge.value
 
         return Terms(filter(applies, self.rules.charges), self.rules.caches_unasked)
+
+    def statement(self, reply: Any) -> Statement:
+        return Statement(*self._statement(reply))
 
     def answering_model(self, name: Any) -> Rates | None:
         if type(name) is not str:
@@ -149,7 +152,7 @@ class Bill:
         if self._refused or not reached_vendor:
             return 0, 0
         output = self._final_output(counts, pieces) if counts and self._ended else None
-        said = Statement(*biller.statement(self._reply))
+        said = biller.statement(self._reply)
         cost, tokens = self._due(said, counts.usage if counts and counts.has_input else None, output)
         stated = biller.stated_cost(said) if self._ended else None
         if stated or (stated == 0 and output):  # Beside usage that is all zeros, a cost of 0 is no statement.

@@ -115,7 +115,7 @@ class Gate:
         return not ticket.refusal and self.owes()
 
     def owes(self) -> bool:
-        return bool(self.accounts[0].owed or self.accounts[-1].owed)  # A gate has one ledger or two.
+        return any(account.owed for account in self.accounts)
 
     def advance(self, runtime: Runtime, needed: Callable[[], bool]) -> bool:
         """Runs a round, unless another has done what was needed. Returns False if it is left to the keeper."""
