@@ -59,6 +59,7 @@ def callable_params(resolved: Resolved) -> Iterator[Param]:
     """Under a ceiling, one is required if a call that left it out could have more uses than are reserved."""
 
     rules = charge_rules(resolved.vendor.billing)
+    globs = _charges_and_limits(rules)
 
     def most_uses(without: str = "") -> dict[tuple[str, Location], float]:
         found = turned_on(resolved, rules, [], without)
@@ -66,16 +67,16 @@ def callable_params(resolved: Resolved) -> Iterator[Param]:
         return {(each.charge.name, each.location): inf if each.unbounded else each.charge.most for each in always}
 
     for name, param in sorted(resolved.vendor.params.items()):
-        if resolved.setting("costceiling") and _may_set_charge(param, rules):
+        if resolved.setting("costceiling") and _may_set_charge(param, globs):
             reserved = most_uses()
             param = replace(param, required=any(most > reserved.get(key, 0) for key, most in most_uses(name).items()))
         yield param
 
 
-def _may_set_charge(param: Param, rules: list[ChargeRule]) -> bool:
+def _may_set_charge(param: Param, globs: str) -> bool:
     """Whether it has a number of its own for a field that a rule looks at."""
     has_number = param.type in ("integer", "number") and param.value is not None
-    return has_number and bool(_watched_fields(param.patch, _charges_and_limits(rules)))
+    return has_number and bool(_watched_fields(param.patch, globs))
 
 
 def _charges_and_limits(rules: list[ChargeRule]) -> str:
@@ -87,8 +88,9 @@ def _charges_and_limits(rules: list[ChargeRule]) -> str:
 def turned_on(resolved: Resolved, rules: list[ChargeRule], tiers: list[str], without: str = "") -> list[TurnedOn]:
     """By the body, the headers, the fragments, and each value that a call may give a parameter."""
     vendor, body = resolved.vendor, resolved.body and resolved.body.tree
+    watched_or_limits = _charges_and_limits(rules)
     for param in vendor.params.values():
-        if param.name != without and _may_set_charge(param, rules):
+        if param.name != without and _may_set_charge(param, watched_or_limits):
             body = overlay(body, param.filled(param.value))
     watched = " ".join(rule.get("at", "") for rule in rules)
     found = list(_in_fields(rules, _fields_at(body, watched), body))
@@ -100,7 +102,6 @@ def turned_on(resolved: Resolved, rules: list[ChargeRule], tiers: list[str], wit
     for template in _watched_fragments(vendor.fragments, watched):
         found += _in_fields(rules, _watched_fields(template, watched), overlay(body, template.tree()))
     always = {each.charge for each in found}
-    watched_or_limits = _charges_and_limits(rules)
     for param in vendor.params.values():
         if _watched_fields(param.patch, watched_or_limits):
             chosen = _by_param(param, rules, watched, body, tiers)

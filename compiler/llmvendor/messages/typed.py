@@ -67,8 +67,13 @@ class Typed:
         try:
             if needs_pydantic(annotation):
                 adapter = sys.modules["pydantic"].TypeAdapter(_for_pydantic(annotation, {}))
-                self._decode, schema, marked = adapter.validate_json, adapter.json_schema(), _decimals_marked(adapter)
-                self.reads_other_names = bool(re.search(_READS_OTHER_NAMES, repr(adapter.core_schema)))
+                self._decode, schema, described = (
+                    adapter.validate_json,
+                    adapter.json_schema(),
+                    repr(adapter.core_schema),
+                )
+                marked = _decimals_marked(adapter) if "decimal" in described else {}
+                self.reads_other_names = bool(re.search(_READS_OTHER_NAMES, described))
             else:
                 self._decode, marked = _with_msgspec(annotation)
                 schema = _with_numeric_decimals(marked)

@@ -133,8 +133,7 @@ def _check_model(member: ResolvedMember, values: list[Element], call: CallCheck)
     if not (known := resolved.known.get(member.member.model or "")) or not call.endpoint.fits_family:
         return
     span = element.value_span("model" if "model" in element.attributes else "llm")
-    takes_any = not resolved.vendor.models and needs_model(replace(resolved, models={}))
-    is_new = takes_any and "model" in element.attributes
+    is_new = "model" in element.attributes and not resolved.vendor.models and needs_model(replace(resolved, models={}))
     if not is_new:
         models.check_retirement(resolved, known, span)
     elif not models.check_model(resolved, known, span, call.endpoint.sound, set()):
